@@ -1,0 +1,181 @@
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.hpp"
+
+namespace tfprov {
+namespace {
+
+constexpr int64_t kNanoseconds = 1'000'000'000;
+
+template <class Result>
+Result checked(Result result, const char* action, const Path& path) {
+  if (result < 0) throw fs::filesystem_error(action, path, {errno, std::generic_category()});
+  return result;
+}
+
+FileStamp to_stamp(const struct stat& status) {
+  return {static_cast<uint64_t>(status.st_size),
+          status.st_mtim.tv_sec * kNanoseconds + status.st_mtim.tv_nsec};
+}
+
+void set_time(int handle, timespec time, const Path& path) {
+  const std::array times{time, time};
+  checked(futimens(handle, times.data()), "cannot set the time of", path);
+}
+
+}  // namespace
+
+File File::open(const Path& path) {
+  return {checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot open", path), path};
+}
+
+File File::create(const Path& path, FileMode mode) {
+  const mode_t bits = 0444U | (mode.writable ? 0222U : 0U) | (mode.executable ? 0111U : 0U);
+  const int handle = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, bits);
+  return {checked(handle, "cannot create", path), path};
+}
+
+File::File(File&& other) noexcept
+    : handle_(std::exchange(other.handle_, -1)), path_(std::move(other.path_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(handle_, other.handle_);
+  std::swap(path_, other.path_);
+  return *this;
+}
+
+File::~File() {
+  if (handle_ >= 0) close(handle_);
+}
+
+size_t File::read_at(uint64_t offset, char* buffer, size_t size) const {
+  return static_cast<size_t>(
+      checked(pread(handle_, buffer, size, static_cast<off_t>(offset)), "cannot read", path_));
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(handle_, bytes.data(), bytes.size());
+    bytes.remove_prefix(static_cast<size_t>(checked(written, "cannot write", path_)));
+  }
+}
+
+void File::set_modified(int64_t seconds) const {
+  set_time(handle_, {seconds, 0}, path_);
+}
+
+FileStamp File::stamp() const {
+  struct stat status {};
+  checked(fstat(handle_, &status), "cannot examine", path_);
+  return to_stamp(status);
+}
+
+void File::sync() const {
+  checked(fsync(handle_), "cannot sync", path_);
+}
+
+MappedFile::MappedFile(const Path& path) {
+  const File file = File::open(path);
+  size_ = file.stamp().size;
+  // The file goes over the front of an anonymous mapping, whose tail is the padding.
+  address_ = mmap(nullptr, size_ + kPadding, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const bool mapped = address_ != MAP_FAILED &&
+                      (size_ == 0 || mmap(address_, size_, PROT_READ, MAP_PRIVATE | MAP_FIXED,
+                                          file.handle_, 0) != MAP_FAILED);
+  checked(mapped ? 0 : -1, "cannot map", path);
+}
+
+MappedFile::~MappedFile() {
+  munmap(address_, size_ + kPadding);
+}
+
+File FileLock::open_for_locking(const Path& path) {
+  // NFS grants an exclusive lock only on a file that is open for writing.
+  const int handle = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  return {checked(handle, "cannot open", path), path};
+}
+
+FileLock FileLock::exclusive(const Path& path) {
+  File file = open_for_locking(path);
+  checked(flock(file.handle_, LOCK_EX), "cannot lock", path);
+  return FileLock(std::move(file));
+}
+
+std::optional<FileLock> FileLock::try_exclusive(const Path& path) {
+  File file = open_for_locking(path);
+  const int result = flock(file.handle_, LOCK_EX | LOCK_NB);
+  if (result < 0 && errno == EWOULDBLOCK) return std::nullopt;
+  checked(result, "cannot lock", path);
+  return FileLock(std::move(file));
+}
+
+FileLock FileLock::shared(const Path& path) {
+  File file = File::open(path);
+  checked(flock(file.handle_, LOCK_SH), "cannot lock", path);
+  return FileLock(std::move(file));
+}
+
+void FileLock::keep_across_exec() const {
+  // Shell scripts reuse descriptors below 10, which would drop the lock.
+  checked(fcntl(file_.handle_, F_DUPFD, 100), "cannot keep the lock on", file_.path_);
+}
+
+bool FileLock::orphaned() const {
+  struct stat status {};
+  return fstat(file_.handle_, &status) != 0 || status.st_nlink == 0;
+}
+
+void FileLinker::link(const Path& source, const Path& target, bool executable) {
+  if (!reflinks_) {
+    if (::link(source.c_str(), target.c_str()) == 0) return;
+    if (errno == EEXIST || errno == ENOENT) checked(-1, "cannot link", target);
+  }
+  const File from = File::open(source);
+  const File to = File::create(target, {.executable = executable, .writable = false});
+  if (!reflinks_) {
+    stream_file(source)->for_each([&](std::string_view block) { to.write(block); });
+  } else if (ioctl(to.handle_, FICLONE, from.handle_) != 0) {
+    reflinks_ = false;
+    fs::remove(target);
+    return link(source, target, executable);
+  }
+  const int64_t time = from.stamp().modified_ns;
+  set_time(to.handle_, {time / kNanoseconds, time % kNanoseconds}, target);
+}
+
+std::optional<FileStamp> stamp_of(const Path& path) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return to_stamp(status);
+}
+
+void make_executable(const Path& path) {
+  struct stat status {};
+  checked(stat(path.c_str(), &status), "cannot examine", path);
+  const mode_t readers = status.st_mode & 0444U;
+  checked(chmod(path.c_str(), status.st_mode | readers >> 2U), "cannot change the mode of", path);
+}
+
+void sync_file_system(const Path& path) {
+  const int handle = checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "cannot open", path);
+  const int result = syncfs(handle);
+  close(handle);
+  checked(result, "cannot sync", path);
+}
+
+void sync_folder(const Path& path) {
+  File::open(path).sync();
+}
+
+}  // namespace tfprov

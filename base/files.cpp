@@ -1,0 +1,107 @@
+#include "base/files.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace tfprov {
+namespace {
+
+class FileStream final : public ByteStream {
+ public:
+  FileStream(const Path& path, uint64_t offset, uint64_t size)
+      : file_(File::open(path)), offset_(offset), left_(size) {
+    buffer_.resize(std::clamp<uint64_t>(std::min(size, file_.stamp().size), 4096, 256 << 10));
+  }
+
+  std::string_view next() override {
+    const size_t got = file_.read_at(offset_, buffer_.data(), std::min(buffer_.size(), left_));
+    offset_ += got;
+    left_ -= got;
+    return {buffer_.data(), got};
+  }
+
+ private:
+  File file_;
+  uint64_t offset_;
+  uint64_t left_;
+  std::string buffer_;
+};
+
+}  // namespace
+
+ScratchFolder::ScratchFolder(const Path& parent) : path_(parent / unique_name()) {
+  fs::create_directories(path_);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::unique_ptr<ByteStream> stream_file(const Path& path, uint64_t offset, uint64_t size) {
+  return std::make_unique<FileStream>(path, offset, size);
+}
+
+std::string read_file(const Path& path) {
+  return stream_file(path)->rest();
+}
+
+std::optional<std::string> read_file_if_present(const Path& path) {
+  if (!fs::exists(path)) return std::nullopt;
+  return read_file(path);
+}
+
+void write_new_file(const Path& path, std::string_view bytes, FileMode mode) {
+  File::create(path, mode).write(bytes);
+}
+
+void replace_file(const Path& path, ByteStream& content, Durability durability) {
+  const Path target = fs::weakly_canonical(fs::absolute(path));
+  fs::create_directories(target.parent_path());
+  const Path draft = target.parent_path() / (".tfprov-" + unique_name());
+  try {
+    const File file = File::create(draft);
+    content.for_each([&](std::string_view block) { file.write(block); });
+    if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
+    if (durability == Durability::Synced) file.sync();
+    fs::rename(draft, target);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    throw;
+  }
+  if (durability == Durability::Synced) sync_folder(target.parent_path());
+}
+
+void replace_file(const Path& path, std::string_view bytes, Durability durability) {
+  MemoryStream content(bytes);
+  replace_file(path, content, durability);
+}
+
+std::vector<Path> list_folder(const Path& folder) {
+  if (!fs::is_directory(folder)) return {};
+  std::vector<Path> entries(fs::directory_iterator(folder), fs::directory_iterator{});
+  std::ranges::sort(entries);
+  return entries;
+}
+
+std::string unique_name() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+std::optional<std::string> contained_path(std::string_view name) {
+  if (name.starts_with('/') || has(name, '\0')) return std::nullopt;
+  std::string clean;
+  for (const std::string_view part : words(name, "/")) {
+    if (part == "..") return std::nullopt;
+    if (part != ".") clean.append(clean.empty() ? "" : "/").append(part);
+  }
+  return clean;
+}
+
+}  // namespace tfprov

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/stream.hpp"
+
+namespace tfprov {
+
+namespace fs = std::filesystem;
+using Path = fs::path;
+
+/// Size and modification time: enough to notice that a file was written to.
+struct FileStamp {
+  uint64_t size = 0;
+  int64_t modified_ns = 0;
+
+  bool operator==(const FileStamp&) const = default;
+};
+
+struct FileMode {
+  bool executable = false;
+  bool writable = true;
+};
+
+/// An open file.
+class File {
+ public:
+  static File open(const Path& path);
+  /// Fails if anything, even a dangling link, has the name.
+  static File create(const Path& path, FileMode mode = {});
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  size_t read_at(uint64_t offset, char* buffer, size_t size) const;
+  void write(std::string_view bytes) const;
+  void set_modified(int64_t seconds) const;
+  FileStamp stamp() const;
+  void sync() const;
+
+ private:
+  friend class FileLock;
+  friend class FileLinker;
+  friend class MappedFile;
+  File(int handle, Path path) : handle_(handle), path_(std::move(path)) {}
+
+  int handle_;
+  Path path_;
+};
+
+/// A whole file in memory, followed by at least kPadding readable bytes.
+class MappedFile {
+ public:
+  static constexpr size_t kPadding = 4096;
+
+  explicit MappedFile(const Path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view bytes() const { return {static_cast<const char*>(address_), size_}; }
+
+ private:
+  void* address_;
+  size_t size_;
+};
+
+/// A kernel lock, released when its holder ends, however it ends.
+class FileLock {
+ public:
+  static FileLock exclusive(const Path& path);
+  static std::optional<FileLock> try_exclusive(const Path& path);
+  /// Needs only read access, and a file that exists.
+  static FileLock shared(const Path& path);
+
+  /// Hands the lock on to the program that replaces this one.
+  void keep_across_exec() const;
+  /// Whether the file was deleted while this waited, so that the lock guards nothing.
+  bool orphaned() const;
+
+ private:
+  explicit FileLock(File file) : file_(std::move(file)) {}
+  static File open_for_locking(const Path& path);
+
+  File file_;
+};
+
+/// Puts read-only files at a second path by reflink, else hard link, else copy.
+/// It learns which of these the file system refuses; use one for each thread.
+class FileLinker {
+ public:
+  /// The result has the stamp of `source`.
+  void link(const Path& source, const Path& target, bool executable);
+
+ private:
+  bool reflinks_ = true;
+};
+
+/// Deletes a folder when it goes out of scope.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(const Path& parent);
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+/// Empty unless `path` is a regular file; a link is not followed.
+std::optional<FileStamp> stamp_of(const Path& path);
+void make_executable(const Path& path);
+/// Makes everything written to the file system of `path` durable.
+void sync_file_system(const Path& path);
+/// Makes the names in a folder durable.
+void sync_folder(const Path& path);
+
+/// At most `size` bytes from `offset` on.
+std::unique_ptr<ByteStream> stream_file(const Path& path, uint64_t offset = 0,
+                                        uint64_t size = UINT64_MAX);
+std::string read_file(const Path& path);
+std::optional<std::string> read_file_if_present(const Path& path);
+void write_new_file(const Path& path, std::string_view bytes, FileMode mode = {});
+
+enum class Durability { Synced, Cached };
+/// Readers see the old content or the new, never a mixture. A link is followed and permissions
+/// are kept. Missing parent folders are made.
+void replace_file(const Path& path, ByteStream& content, Durability durability);
+void replace_file(const Path& path, std::string_view bytes, Durability durability);
+
+/// The entries of a folder in name order; none if it does not exist.
+std::vector<Path> list_folder(const Path& folder);
+/// A file name that no other process or thread is using.
+std::string unique_name();
+
+/// `name` as clean `a/b/c`; empty if it is absolute, has a NUL or climbs out with `..`.
+/// The folder itself gives "".
+std::optional<std::string> contained_path(std::string_view name);
+
+}  // namespace tfprov

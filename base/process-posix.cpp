@@ -1,0 +1,158 @@
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/process.hpp"
+
+namespace tfprov {
+namespace {
+
+/// A NULL-terminated array of C strings, as execve takes.
+class CStrings {
+ public:
+  explicit CStrings(Strings strings) : strings_(std::move(strings)) {
+    for (std::string& text : strings_) pointers_.push_back(text.data());
+    pointers_.push_back(nullptr);
+  }
+  char* const* data() const { return pointers_.data(); }
+
+ private:
+  Strings strings_;
+  std::vector<char*> pointers_;
+};
+
+Strings assignments(const Environment& environment) {
+  Strings lines;
+  for (const auto& [name, value] : environment) lines.push_back(fmt::format("{}={}", name, value));
+  return lines;
+}
+
+struct Pipe {
+  Pipe() {
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+    }
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() {
+    for (const int end : ends) close(end);
+  }
+
+  std::array<int, 2> ends{};
+};
+
+std::string start_failure(const std::string& program, int error) {
+  return fmt::format("cannot start {}: {}", program, std::generic_category().message(error));
+}
+
+/// Appends what is waiting on the pipes; false if nothing came within `wait_ms`.
+bool collect(std::array<pollfd, 2>& pipes, Outcome& outcome, int wait_ms) {
+  if (poll(pipes.data(), pipes.size(), wait_ms) <= 0) return false;
+  std::array<char, 16384> buffer{};
+  for (pollfd& pipe : pipes) {
+    if (pipe.revents == 0) continue;
+    const ssize_t got = read(pipe.fd, buffer.data(), buffer.size());
+    if (got <= 0) {
+      pipe.fd = -1;
+    } else {
+      (&pipe == pipes.data() ? outcome.out : outcome.err)
+          .append(buffer.data(), static_cast<size_t>(got));
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Environment current_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const auto [name, value] = cut(*entry, "=");
+    environment.emplace(name, value);
+  }
+  return environment;
+}
+
+std::optional<Path> find_program(const std::string& name, const Environment& environment) {
+  if (has(name, '/')) return name;
+  const auto path = environment.find("PATH");
+  const std::string folders = path != environment.end() ? path->second : "/usr/bin:/bin";
+  for (const std::string_view folder : words(folders, ":")) {
+    const Path program = Path(folder) / name;
+    if (access(program.c_str(), X_OK) == 0 && !fs::is_directory(program)) return program;
+  }
+  return std::nullopt;
+}
+
+Outcome run_captured(const Command& command, std::optional<std::chrono::seconds> limit) {
+  const std::string& name = command.arguments.at(0);
+  const std::optional<Path> program = find_program(name, command.environment);
+  if (!program) return {.end = Outcome::End::NotStarted, .err = start_failure(name, ENOENT)};
+  const CStrings arguments(command.arguments);
+  const CStrings environment(assignments(command.environment));
+  Pipe out;
+  Pipe err;
+  Pipe started;  // Carries errno if execve fails, and closes if it does not.
+
+  const pid_t child = fork();
+  if (child < 0) return {.end = Outcome::End::NotStarted, .err = start_failure(name, errno)};
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(out.ends[1], STDOUT_FILENO);
+    dup2(err.ends[1], STDERR_FILENO);
+    if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
+      execve(program->c_str(), arguments.data(), environment.data());
+    }
+    const int error = errno;
+    _exit(write(started.ends[1], &error, sizeof error) > 0 ? 127 : 126);
+  }
+  for (Pipe* pipe : {&out, &err, &started}) close(std::exchange(pipe->ends[1], -1));
+
+  Outcome outcome;
+  if (int error = 0; read(started.ends[0], &error, sizeof error) > 0) {
+    outcome = {.end = Outcome::End::NotStarted, .err = start_failure(name, error)};
+  }
+  const auto start = std::chrono::steady_clock::now();
+  std::array pipes{pollfd{out.ends[0], POLLIN, 0}, pollfd{err.ends[0], POLLIN, 0}};
+  int status = 0;
+  // The child's end counts, not its pipes': a daemon that it started may hold those open.
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    collect(pipes, outcome, pipes[0].fd < 0 && pipes[1].fd < 0 ? 1 : 50);
+    if (limit && std::chrono::steady_clock::now() - start > *limit) {
+      outcome.end = Outcome::End::TimedOut;
+      kill(child, SIGKILL);
+    }
+  }
+  for (int round = 0; round < 128 && collect(pipes, outcome, 0);) ++round;
+
+  if (outcome.end == Outcome::End::Exited && WIFSIGNALED(status)) {
+    outcome.end = Outcome::End::Signalled;
+  }
+  outcome.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+  return outcome;
+}
+
+void replace_process(const Command& command) {
+  const std::string& name = command.arguments.at(0);
+  int error = ENOENT;
+  if (const std::optional<Path> program = find_program(name, command.environment)) {
+    execve(program->c_str(), CStrings(command.arguments).data(),
+           CStrings(assignments(command.environment)).data());
+    error = errno;
+  }
+  throw Error({.what = start_failure(name, error),
+               .remedy = "check the name, or add the package that has it to the manifest"});
+}
+
+}  // namespace tfprov

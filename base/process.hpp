@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace tfprov {
+
+using Environment = std::map<std::string, std::string>;
+
+Environment current_environment();
+/// Empty when the variable is unset or set to nothing.
+std::optional<std::string> environment_variable(const char* name);
+
+struct Command {
+  Strings arguments;  // A bare program name is looked up in the PATH of `environment`.
+  Environment environment = current_environment();
+  Path folder{};  // Default: this process's.
+};
+
+struct Outcome {
+  enum class End { Exited, Signalled, TimedOut, NotStarted };
+
+  End end = End::Exited;
+  int code = 0;  // The exit status or signal.
+  std::string out{};
+  std::string err{};
+
+  bool succeeded() const { return end == End::Exited && code == 0; }
+  /// How it ended and the last of what it wrote, for a message.
+  std::string describe() const;
+};
+
+/// Runs `command` without standard input. The child does not outlive this process.
+Outcome run_captured(const Command& command, std::optional<std::chrono::seconds> limit = {});
+
+/// Becomes `command`.
+[[noreturn]] void replace_process(const Command& command);
+
+std::optional<Path> find_program(const std::string& name, const Environment& environment);
+
+}  // namespace tfprov

@@ -1,0 +1,94 @@
+#include <clocale>
+
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <pwd.h>
+#include <sys/ioctl.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "base/system.hpp"
+
+namespace tfprov {
+namespace {
+
+utsname kernel() {
+  utsname names{};
+  uname(&names);
+  return names;
+}
+
+Path xdg_folder(const char* variable, const char* below_home) {
+  if (const auto folder = environment_variable(variable)) return *folder;
+  return home_folder() / below_home;
+}
+
+}  // namespace
+
+std::string host_platform() {
+  const std::string machine = kernel().machine;
+  return "linux-" + (machine == "x86_64" ? "64" : machine);
+}
+
+std::string host_glibc_version() {
+  return gnu_get_libc_version();
+}
+
+std::string host_kernel_version() {
+  const std::string release = kernel().release;
+  return std::string(trim(release.substr(0, release.find_first_not_of("0123456789.")), "."));
+}
+
+bool has_nvidia_hardware() {
+  return std::ranges::any_of(list_folder("/sys/bus/pci/devices"), [](const Path& device) {
+    return read_file_if_present(device / "vendor").value_or("").starts_with("0x10de") &&
+           read_file_if_present(device / "class").value_or("").starts_with("0x03");
+  });
+}
+
+void use_utf8_names() {
+  std::setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+Path own_executable() {
+  return fs::read_symlink("/proc/self/exe");
+}
+
+Path home_folder() {
+  if (const auto home = environment_variable("HOME")) return *home;
+  const passwd* user = getpwuid(getuid());
+  return user != nullptr ? user->pw_dir : "";
+}
+
+Path user_data_folder() {
+  return xdg_folder("XDG_DATA_HOME", ".local/share");
+}
+
+Path user_config_folder() {
+  return xdg_folder("XDG_CONFIG_HOME", ".config");
+}
+
+std::vector<Path> system_config_folders() {
+  return {"/etc/xdg", "/etc"};
+}
+
+std::optional<size_t> terminal_width() {
+  winsize size{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return std::nullopt;
+  if (environment_variable("TERM") == "dumb") return std::nullopt;
+  return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+SharedLibrary::SharedLibrary(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_NOW)) {
+  if (handle_ == nullptr) throw Error({.what = dlerror()});
+}
+
+void* SharedLibrary::symbol(const char* name) const {
+  void* address = dlsym(handle_, name);
+  if (address == nullptr) throw Error({.what = dlerror()});
+  return address;
+}
+
+}  // namespace tfprov

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+
+namespace tfprov {
+
+constexpr char kPathListSeparator = ':';
+constexpr const char* kLibraryPathVariable = "LD_LIBRARY_PATH";
+
+/// In conda's spelling, such as `linux-64`.
+std::string host_platform();
+std::string host_glibc_version();
+std::string host_kernel_version();
+/// Whether an NVIDIA display or compute controller is on the PCI bus, driver or not.
+bool has_nvidia_hardware();
+
+/// Makes the C library, and so libarchive, take file names as UTF-8.
+void use_utf8_names();
+
+Path own_executable();
+/// Empty if the user has none.
+Path home_folder();
+Path user_data_folder();
+Path user_config_folder();
+std::vector<Path> system_config_folders();
+
+/// The width of standard error, if it is a terminal that can redraw lines.
+std::optional<size_t> terminal_width();
+
+/// A shared library, which stays loaded: CUDA's libraries cannot be unloaded safely.
+class SharedLibrary {
+ public:
+  /// Throws Error with the loader's reason.
+  explicit SharedLibrary(const std::string& name);
+
+  /// Throws Error if the library has no such function.
+  template <class Signature>
+  Signature* function(const char* name) const {
+    return reinterpret_cast<Signature*>(symbol(name));
+  }
+
+ private:
+  void* symbol(const char* name) const;
+
+  void* handle_;
+};
+
+}  // namespace tfprov

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tfprov {
+
+using Strings = std::vector<std::string>;
+
+constexpr std::string_view kBlanks = " \t\r\n";
+
+constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+constexpr bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+constexpr bool is_alnum(char c) {
+  return is_digit(c) || is_letter(c);
+}
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+template <class Range, class Value>
+bool has(const Range& range, const Value& value) {
+  return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+/// Whether `text` is not empty and has only ASCII letters, digits and characters of `others`.
+bool is_word(std::string_view text, std::string_view others);
+
+std::string_view trim(std::string_view text, std::string_view characters = kBlanks);
+std::string lower(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string join(const Strings& parts, std::string_view separator);
+
+/// Every field, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+/// The non-empty runs between any of `separators`.
+std::vector<std::string_view> words(std::string_view text, std::string_view separators = kBlanks);
+/// The text before and after the first `separator`; the second is empty without one.
+std::pair<std::string_view, std::string_view> cut(std::string_view text,
+                                                  std::string_view separator);
+
+/// Removes `prefix` from the front of `text` if it is there.
+bool consume(std::string_view& text, std::string_view prefix);
+/// Removes and returns the longest front of `text` whose characters pass `test`.
+template <class Test>
+std::string_view consume_while(std::string_view& text, Test test) {
+  const auto size =
+      static_cast<size_t>(std::find_if_not(text.begin(), text.end(), test) - text.begin());
+  const std::string_view front = text.substr(0, size);
+  text.remove_prefix(size);
+  return front;
+}
+
+std::optional<uint64_t> parse_number(std::string_view digits);
+
+/// `*` in `pattern` stands for any text.
+bool glob_match(std::string_view pattern, std::string_view text);
+
+/// The entry of `known` that `word` is most likely a slip for.
+std::optional<std::string> nearest(std::string_view word, const Strings& known);
+
+/// The last `count` lines of a program's output.
+std::string last_lines(std::string_view text, size_t count);
+
+}  // namespace tfprov

@@ -1,0 +1,65 @@
+#include "base/threads.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+namespace tfprov {
+
+size_t core_count() {
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+void parallel_for(size_t count, size_t threads, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  std::atomic_flag failed;
+  std::exception_ptr failure;
+  const auto drain = [&] {
+    try {
+      for (size_t i = next++; i < count; i = next++) work(i);
+    } catch (...) {
+      next = count;
+      if (!failed.test_and_set()) failure = std::current_exception();
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (size_t i = 1; i < std::min(threads, count); ++i) helpers.emplace_back(drain);
+    drain();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+Prefetcher::~Prefetcher() {
+  {
+    const std::lock_guard guard(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void Prefetcher::start(std::function<void()> work) {
+  constexpr size_t kMostThreads = 12;
+  const std::lock_guard guard(mutex_);
+  queue_.push_back(std::move(work));
+  if (threads_.size() < kMostThreads) threads_.emplace_back([this] { serve(); });
+  changed_.notify_one();
+}
+
+void Prefetcher::serve() {
+  while (true) {
+    std::unique_lock guard(mutex_);
+    changed_.wait(guard, [&] { return closing_ || !queue_.empty(); });
+    if (closing_) return;
+    const std::function<void()> work = std::move(queue_.front());
+    queue_.pop_front();
+    guard.unlock();
+    try {
+      work();
+    } catch (const std::exception&) {
+      continue;
+    }
+  }
+}
+
+}  // namespace tfprov

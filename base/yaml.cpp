@@ -1,0 +1,162 @@
+#include "base/yaml.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+namespace tfprov {
+namespace {
+
+constexpr size_t kMostValues = 100'000;
+constexpr int kMostDepth = 32;
+
+Location locate(const YAML::Mark& mark, const std::string& file) {
+  return {file, mark.line + 1, mark.column + 1};
+}
+
+/// Copies yaml-cpp's graph into a tree, which aliases could otherwise make endless.
+Yaml convert(const YAML::Node& node, const std::string& file, int depth, size_t& values) {
+  Yaml value{.flow = node.Style() == YAML::EmitterStyle::Flow, .where = locate(node.Mark(), file)};
+  if (++values > kMostValues || depth > kMostDepth) {
+    fail_at(
+        value.where, "the file is too large or too deeply nested",
+        fmt::format("keep to {} values and {} levels, aliases expanded", kMostValues, kMostDepth));
+  }
+  if (node.IsScalar()) {
+    value.kind = Yaml::Kind::Text;
+    value.scalar = node.Scalar();
+    if (has(value.scalar, '\0')) fail_at(value.where, "this text has a NUL", "remove it");
+  } else if (node.IsSequence()) {
+    value.kind = Yaml::Kind::List;
+    for (const auto& item : node) value.children.push_back(convert(item, file, depth + 1, values));
+  } else if (node.IsMap()) {
+    value.kind = Yaml::Kind::Map;
+    std::set<std::string> seen;
+    for (const auto& pair : node) {
+      const Yaml key = convert(pair.first, file, depth + 1, values);
+      Yaml& member = value.children.emplace_back(convert(pair.second, file, depth + 1, values));
+      member.key = key.text();
+      member.key_where = key.where;
+      if (!member) member.where = key.where;
+      if (!seen.insert(member.key).second) {
+        fail_at(key.where, fmt::format("`{}` is given twice", member.key), "merge the two");
+      }
+    }
+  }
+  return value;
+}
+
+std::string syntax_remedy(const std::string& text, const YAML::Exception& error) {
+  const auto lines = split(text, '\n');
+  const auto number = static_cast<size_t>(error.mark.line);
+  const std::string_view line = number < lines.size() ? lines[number] : "";
+  if (has(line, '\t')) return "indent with spaces, not tabs";
+  if (line.find_first_of("*<>!@[") != std::string_view::npos) {
+    return R"(put a value with *, <, >, !, @ or [ in quotes, as in "*" or ">=2.4,<2.11")";
+  }
+  return "check the indentation, quotes and brackets on this line and the one before";
+}
+
+[[noreturn]] void wrong_shape(const Yaml& value, std::string_view expected, std::string remedy) {
+  const std::string subject = value.key.empty() ? "this" : fmt::format("`{}`", value.key);
+  fail_at(value.where, fmt::format("{} must be {}", subject, expected), std::move(remedy));
+}
+
+}  // namespace
+
+Yaml Yaml::parse(const std::string& text, const std::string& file) {
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.empty()) return {.where = {file, 1, 1}};
+    if (documents.size() > 1) {
+      fail_at(locate(documents[1].Mark(), file), "a second YAML document starts here",
+              "remove the `---` before it, or line its indentation up with the first key");
+    }
+    size_t values = 0;
+    return convert(documents[0], file, 0, values);
+  } catch (const YAML::Exception& error) {
+    fail_at(locate(error.mark, file), "this is not valid YAML: " + error.msg,
+            syntax_remedy(text, error));
+  }
+}
+
+const std::string& Yaml::text() const {
+  if (kind != Kind::Text) {
+    wrong_shape(*this, "a single value", "write one value, in quotes if it has `:`, `[` or `{`");
+  }
+  return scalar;
+}
+
+bool Yaml::flag() const {
+  bool value = false;
+  if (*this && !YAML::convert<bool>::decode(YAML::Node(text()), value)) {
+    wrong_shape(*this, "true or false", "write one of those");
+  }
+  return value;
+}
+
+uint64_t Yaml::number() const {
+  const std::optional<uint64_t> value = parse_number(text());
+  if (!value) wrong_shape(*this, "a whole number", "write digits only");
+  return *value;
+}
+
+std::vector<Yaml> Yaml::list() const {
+  if (kind == Kind::List || kind == Kind::Empty) return children;
+  return {*this};
+}
+
+Strings Yaml::texts() const {
+  Strings result;
+  for (const Yaml& item : list()) result.push_back(item.text());
+  return result;
+}
+
+const std::vector<Yaml>& Yaml::members() const {
+  if (kind != Kind::Map && kind != Kind::Empty) {
+    wrong_shape(*this, "`key: value` pairs",
+                "write one pair on each line, with a space after the colon and no dash");
+  }
+  return children;
+}
+
+const Yaml& Yaml::only(const Strings& keys) const {
+  std::set<std::string> seen;
+  for (const Yaml& member : members()) {
+    if (!has(keys, lower(member.key))) {
+      fail_at(member.key_where, fmt::format("unknown key `{}`", member.key),
+              suggest(member.key, keys));
+    }
+    if (!seen.insert(lower(member.key)).second) {
+      fail_at(member.key_where, fmt::format("`{}` is given twice", member.key), "merge the two");
+    }
+  }
+  return *this;
+}
+
+const Yaml& Yaml::operator[](std::string_view name) const {
+  static const Yaml kNothing;
+  for (const Yaml& member : members()) {
+    if (lower(member.key) == name) return member;
+  }
+  return kNothing;
+}
+
+const Yaml& Yaml::need(std::string_view name) const {
+  const Yaml& member = (*this)[name];
+  if (!member) fail_at(where, fmt::format("`{}` is missing", name), "add it here");
+  return member;
+}
+
+std::string Yaml::text_or(std::string fallback) const {
+  return *this ? text() : std::move(fallback);
+}
+
+std::string suggest(std::string_view word, const Strings& known) {
+  if (const auto near = nearest(word, known)) return fmt::format("did you mean `{}`?", *near);
+  return "use one of: " + join(known, ", ");
+}
+
+}  // namespace tfprov

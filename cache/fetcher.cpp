@@ -1,0 +1,171 @@
+#include "cache/fetcher.hpp"
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "cache/archive.hpp"
+#include "cache/hash.hpp"
+#include "cache/url.hpp"
+
+namespace tfprov {
+namespace {
+
+class ReportedStream final : public ByteStream {
+ public:
+  ReportedStream(Response response, std::string name, Progress& progress)
+      : response_(std::move(response)), name_(std::move(name)), progress_(progress) {}
+  ~ReportedStream() override { progress_.transfer_ended(name_, complete_); }
+
+  std::string_view next() override {
+    const std::string_view block = response_.body->next();
+    done_ += block.size();
+    complete_ = block.empty();
+    progress_.transferred(name_, done_, response_.head.file_size);
+    return block;
+  }
+
+ private:
+  Response response_;
+  std::string name_;
+  Progress& progress_;
+  uint64_t done_ = 0;
+  bool complete_ = false;
+};
+
+/// Fails at its end, before a caller can keep what it read, unless the checksum is right.
+class CheckedStream final : public ByteStream {
+ public:
+  CheckedStream(ByteStream& source, std::string name, const Checksum& expected)
+      : source_(source), name_(std::move(name)), expected_(expected.hex) {
+    if (!expected_.empty()) hasher_.emplace(expected.algorithm);
+  }
+
+  std::string_view next() override {
+    const std::string_view block = source_.next();
+    if (hasher_) hasher_->add(block);
+    if (hasher_ && block.empty()) {
+      require_checksum(name_, expected_, std::exchange(hasher_, std::nullopt)->finish());
+    }
+    return block;
+  }
+
+ private:
+  ByteStream& source_;
+  std::string name_;
+  std::string expected_;
+  std::optional<Hasher> hasher_;
+};
+
+bool is_compressed(std::string_view url) {
+  return url.ends_with(".zst") || url.ends_with(".bz2");
+}
+
+void save_page(ByteStream& body, const PageRequest& request, const Path& file) {
+  const std::string name = without_secrets(request.url);
+  CheckedStream checked(body, name, {"sha256", request.sha256});
+  if (!is_compressed(request.url)) return replace_file(file, checked, Durability::Cached);
+  ArchiveReader plain(checked, ArchiveReader::Kind::SingleFile, name);
+  plain.next_entry();
+  replace_file(file, plain, Durability::Cached);
+}
+
+/// What is known of a saved page. Its stamp tells a page that a crash cut short.
+struct PageNote {
+  std::string stamp{}, etag{}, last_modified{}, moved_to{};
+
+  static std::string stamp_text(const Path& file) {
+    const FileStamp stamp = stamp_of(file).value_or(FileStamp{});
+    return fmt::format("{} {}", stamp.size, stamp.modified_ns);
+  }
+
+  static std::optional<PageNote> read(const Path& file) {
+    const std::string text = read_file_if_present(file.string() + ".note").value_or("");
+    const auto lines = split(text, '\n');
+    if (lines.size() != 4 || lines[0] != stamp_text(file)) return std::nullopt;
+    const Strings fields(lines.begin(), lines.end());
+    return PageNote{fields[0], fields[1], fields[2], fields[3]};
+  }
+
+  void write(const Path& file) const {
+    replace_file(file.string() + ".note", join({stamp, etag, last_modified, moved_to}, "\n"),
+                 Durability::Cached);
+  }
+};
+
+}  // namespace
+
+Response Fetcher::connect(const Request& request) const {
+  if (const std::optional<Path> path = local_path(request.url)) {
+    if (!fs::is_regular_file(*path)) {
+      throw Error({.code = ErrorCode::NotFound,
+                   .what = "cannot find the file " + path->string(),
+                   .remedy = "put it there, or correct the path"});
+    }
+    return {{.status = 200, .url = request.url, .file_size = fs::file_size(*path)},
+            stream_file(*path)};
+  }
+  if (offline_) {
+    throw Error({.code = ErrorCode::NotFound,
+                 .what = "cannot download " + without_secrets(request.url),
+                 .cause = "it is not in the cache, and --offline forbids the network",
+                 .remedy = "run the command once without --offline"});
+  }
+  return http_get(request);
+}
+
+Response Fetcher::open(const Request& request) const {
+  Response response = connect(request);
+  if (response.head.status != 200 || local_path(request.url)) return response;
+  ResponseHead head = response.head;
+  return {std::move(head), std::make_unique<ReportedStream>(std::move(response),
+                                                            url_file_name(request.url), progress_)};
+}
+
+std::optional<Page> Fetcher::page(const PageRequest& request) const {
+  const std::optional<Path> path = local_path(request.url);
+  if (path && !is_compressed(request.url)) {
+    const Path file = fs::is_directory(*path) ? *path / "index.html" : *path;
+    return fs::exists(file) ? std::optional(Page{file, request.url}) : std::nullopt;
+  }
+  const Path file = folder_ / "pages" / sha256(request.url);
+  std::optional<PageNote> note = PageNote::read(file);
+  if (!note || (request.kind == PageRequest::Kind::Changing && (path || !offline_))) {
+    Request get{request.url};
+    if (!request.accept.empty()) get.headers.push_back("Accept: " + request.accept);
+    if (note && !note->etag.empty()) {
+      get.headers.push_back("If-None-Match: " + note->etag);
+    } else if (note && !note->last_modified.empty()) {
+      get.headers.push_back("If-Modified-Since: " + note->last_modified);
+    }
+    try {
+      const Response response = connect(get);
+      const ResponseHead& head = response.head;
+      if (head.status != 304 || !note) {
+        save_page(*response.body, request, file);
+        const std::string now_at = without_secrets(head.url);
+        note = {PageNote::stamp_text(file), head.etag, head.last_modified,
+                now_at == without_secrets(request.url) ? "" : now_at};
+        note->write(file);
+      }
+    } catch (const Error& error) {
+      const bool refused = request.optional && error.code() == ErrorCode::Refused;
+      if (error.code() != ErrorCode::NotFound && !refused) throw;
+      fs::remove(file);
+      return std::nullopt;
+    }
+  }
+  return Page{file, follow_link(request.url, note->moved_to)};
+}
+
+Download Fetcher::keep(ByteStream& bytes, const std::string& name, const Checksum& expected) const {
+  CheckedStream checked(bytes, name, expected);
+  Hasher hasher;
+  ObservedStream hashed(checked, [&](std::string_view block) { hasher.add(block); });
+  const Path draft = kept(unique_name());
+  replace_file(draft, hashed, Durability::Cached);
+  const std::string digest = hasher.finish();
+  fs::rename(draft, kept(digest));
+  return {kept(digest), digest};
+}
+
+}  // namespace tfprov

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/files.hpp"
+#include "base/progress.hpp"
+#include "cache/http.hpp"
+
+namespace tfprov {
+
+/// An index page, as a local file.
+struct Page {
+  Path file;
+  std::string url;  // What its links are relative to.
+};
+
+struct PageRequest {
+  enum class Kind {
+    Changing,   // Asked for again on every run, cheaply if the server has validators.
+    Immutable,  // Its address names its content.
+  };
+
+  std::string url;
+  Kind kind = Kind::Changing;
+  std::string accept{};
+  std::string sha256{};  // Of the bytes as served, if known.
+  /// A refusal counts as absence, since object stores answer 403 for what they lack.
+  bool optional = false;
+};
+
+struct Checksum {
+  std::string algorithm{};  // Empty when the index gives none.
+  std::string hex{};
+};
+
+/// A whole file on this machine whose checksum has been checked.
+struct Download {
+  Path file;
+  std::string sha256;
+};
+
+/// Reads `http(s):` and `file:` URLs, and keeps what may be asked for again. Thread-safe.
+class Fetcher {
+ public:
+  Fetcher(Path folder, bool offline, Progress& progress)
+      : folder_(std::move(folder)), offline_(offline), progress_(progress) {}
+
+  /// The bytes at `url`, with progress shown. A range may be answered with the whole file.
+  Response open(const Request& request) const;
+
+  /// Empty if there is no such page. `.zst` and `.bz2` are decompressed, and a local folder
+  /// stands for its index.html. Offline, only pages seen before exist.
+  std::optional<Page> page(const PageRequest& request) const;
+
+  /// Saves a package that was fetched before its installation, to learn its metadata or SHA-256.
+  Download keep(ByteStream& bytes, const std::string& name, const Checksum& expected) const;
+  Path kept(const std::string& sha256) const { return folder_ / "downloads" / sha256; }
+
+  /// A place for a plugin's own findings. Anything there may be deleted between runs.
+  Path shelf(const std::string& name) const { return folder_ / name; }
+  bool offline() const { return offline_; }
+
+ private:
+  Response connect(const Request& request) const;
+
+  Path folder_;
+  bool offline_;
+  Progress& progress_;
+};
+
+}  // namespace tfprov

@@ -1,0 +1,102 @@
+#include "cache/file_list.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "base/threads.hpp"
+#include "cache/hash.hpp"
+
+namespace tfprov {
+namespace {
+
+// A header line, then kFields NUL-terminated fields a record: a path may hold any other byte.
+constexpr Format kFileListFormat{"files", 1, "delete the folder that holds it and apply again"};
+constexpr std::string_view kFileListHeader = "tfprov-files ";
+constexpr size_t kFields = 7;
+
+bool is_intact(const Path& path, const FileRecord& file, Scrutiny scrutiny) {
+  std::error_code missing;
+  if (file.disposable) return true;
+  if (file.type == FileRecord::Type::Folder) return fs::is_directory(path, missing);
+  if (file.type == FileRecord::Type::Symlink) {
+    return fs::read_symlink(path, missing).native() == file.content;
+  }
+  const std::optional<FileStamp> stamp = stamp_of(path);
+  if (scrutiny == Scrutiny::Stamps && stamp == file.stamp) return true;
+  // A new time alone proves nothing: backup and image tools do not all keep it.
+  return stamp && stamp->size == file.stamp.size && sha256_of_file(path) == file.content;
+}
+
+}  // namespace
+
+void write_file_list(const Path& path, const FileList& files) {
+  std::string text = fmt::format("{}{}\n", kFileListHeader, kFileListFormat.version);
+  for (const FileRecord& file : files) {
+    const std::string flags{static_cast<char>(file.type), file.executable ? 'x' : '-',
+                            file.copy ? 'c' : '-', file.disposable ? 'd' : '-',
+                            static_cast<char>(file.relocation)};
+    for (const std::string& field :
+         {flags, file.path, file.content, std::to_string(file.stamp.size),
+          std::to_string(static_cast<uint64_t>(file.stamp.modified_ns)), file.placeholder,
+          fmt::to_string(fmt::join(file.offsets, " "))}) {
+      text.append(field).push_back('\0');
+    }
+  }
+  replace_file(path, text, Durability::Cached);
+}
+
+FileList read_file_list(const Path& path) {
+  const std::string text = read_file(path);
+  auto [header, body] = cut(text, "\n");
+  const auto damaged = [&] {
+    return Error({.what = fmt::format("the file list {} is damaged", path.string()),
+                  .remedy = std::string(kFileListFormat.remedy)});
+  };
+  const auto number = [&](std::string_view digits) {
+    if (const auto value = parse_number(digits)) return *value;
+    throw damaged();
+  };
+  if (!consume(header, kFileListHeader)) throw damaged();
+  require_readable(kFileListFormat, number(header), path);
+
+  const std::vector<std::string_view> fields = split(body, '\0');
+  if (fields.size() % kFields != 1) throw damaged();
+  FileList files;
+  files.reserve(fields.size() / kFields);
+  for (size_t at = 0; at + 1 < fields.size(); at += kFields) {
+    const std::string_view flags = fields[at];
+    if (flags.size() != 5) throw damaged();
+    files.push_back(
+        {.path = std::string(fields[at + 1]),
+         .type = static_cast<FileRecord::Type>(flags[0]),
+         .content = std::string(fields[at + 2]),
+         .stamp = {number(fields[at + 3]), static_cast<int64_t>(number(fields[at + 4]))},
+         .executable = flags[1] == 'x',
+         .copy = flags[2] == 'c',
+         .disposable = flags[3] == 'd',
+         .relocation = static_cast<FileRecord::Relocation>(flags[4]),
+         .placeholder = std::string(fields[at + 5])});
+    for (const std::string_view offset : words(fields[at + 6])) {
+      files.back().offsets.push_back(number(offset));
+    }
+  }
+  return files;
+}
+
+std::vector<const FileRecord*> find_damage(const Path& root, const FileList& files,
+                                           Scrutiny scrutiny) {
+  constexpr size_t kFilesPerThread = 2000;
+  const size_t threads = scrutiny == Scrutiny::Contents
+                             ? core_count()
+                             : std::min(core_count(), 1 + files.size() / kFilesPerThread);
+  std::vector<const FileRecord*> damaged(files.size());
+  parallel_for(files.size(), threads, [&](size_t i) {
+    if (!is_intact(root / files[i].path, files[i], scrutiny)) damaged[i] = &files[i];
+  });
+  std::erase(damaged, nullptr);
+  return damaged;
+}
+
+}  // namespace tfprov

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/files.hpp"
+
+struct evp_md_ctx_st;
+
+namespace tfprov {
+
+class Hasher {
+ public:
+  /// `algorithm` is OpenSSL's name for it.
+  explicit Hasher(const std::string& algorithm = "sha256");
+
+  void add(std::string_view bytes);
+  /// The digest in lower-case hexadecimal. Call it once.
+  std::string finish();
+
+ private:
+  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+};
+
+std::string sha256(std::string_view bytes);
+std::string sha256_of_file(const Path& path);
+bool is_sha256(std::string_view hex);
+
+std::string to_hex(std::string_view bytes);
+/// A hexadecimal digest in URL-safe base64 without padding.
+std::string hex_to_base64url(const std::string& hex);
+
+/// Throws a Checksum error unless the two digests of `name` agree.
+void require_checksum(std::string_view name, std::string_view expected, std::string_view actual);
+
+}  // namespace tfprov

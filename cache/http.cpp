@@ -1,0 +1,242 @@
+#include "cache/http.hpp"
+
+#include <array>
+#include <chrono>
+#include <thread>
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "cache/url.hpp"
+
+namespace tfprov {
+namespace {
+
+constexpr int kAttempts = 4;  // In a row that bring no new bytes.
+constexpr size_t kMostBuffered = 1 << 20;
+
+using Multi = std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)>;
+
+/// A multi handle owns its open connections, so each thread keeps its idle ones.
+std::vector<Multi>& idle_multis() {
+  [[maybe_unused]] static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
+  thread_local std::vector<Multi> idle;
+  return idle;
+}
+
+/// One attempt at a request, driven by whoever reads it.
+class Transfer {
+ public:
+  explicit Transfer(const Request& request) {
+    std::vector<Multi>& idle = idle_multis();
+    if (idle.empty()) idle.emplace_back(curl_multi_init(), curl_multi_cleanup);
+    multi_ = std::move(idle.back());
+    idle.pop_back();
+    easy_ = curl_easy_init();
+    for (const std::string& line : request.headers) {
+      headers_ = curl_slist_append(headers_, line.c_str());
+    }
+    set(CURLOPT_URL, request.url.c_str());
+    set(CURLOPT_HTTPHEADER, headers_);
+    if (!request.range.empty()) set(CURLOPT_RANGE, request.range.c_str());
+    set(CURLOPT_USERAGENT, "tfprov");
+    set(CURLOPT_PROTOCOLS_STR, "http,https");
+    set(CURLOPT_FOLLOWLOCATION, 1L);
+    set(CURLOPT_MAXREDIRS, 10L);
+    set(CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_CONNECTTIMEOUT, 30L);
+    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    set(CURLOPT_LOW_SPEED_TIME, 60L);
+    set(CURLOPT_BUFFERSIZE, 256L << 10);
+    set(CURLOPT_WRITEFUNCTION, &Transfer::receive);
+    set(CURLOPT_WRITEDATA, this);
+    if (const auto bundle = environment_variable("SSL_CERT_FILE")) {
+      set(CURLOPT_CAINFO, bundle->c_str());
+    }
+    curl_multi_add_handle(multi_.get(), easy_);
+  }
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+
+  ~Transfer() {
+    curl_multi_remove_handle(multi_.get(), easy_);
+    curl_easy_cleanup(easy_);
+    curl_slist_free_all(headers_);
+    idle_multis().push_back(std::move(multi_));
+  }
+
+  /// Returns when there are bytes to take or the transfer has ended.
+  void wait() {
+    if (std::exchange(paused_, false)) curl_easy_pause(easy_, CURLPAUSE_CONT);
+    while (buffer_.empty() && !result_) {
+      int count = 0;
+      curl_multi_perform(multi_.get(), &count);
+      if (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+        result_ = message->data.result;
+      } else if (buffer_.empty()) {
+        curl_multi_poll(multi_.get(), nullptr, 0, 1000, nullptr);
+      }
+    }
+  }
+
+  void take(std::string& block) {
+    block.clear();
+    std::swap(block, buffer_);
+  }
+
+  /// Why it broke off, once every byte before that is taken.
+  CURLcode failure() const { return buffer_.empty() ? result_.value_or(CURLE_OK) : CURLE_OK; }
+
+  std::string header(const char* name) const {
+    curl_header* found = nullptr;
+    return curl_easy_header(easy_, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value
+                                                                                   : "";
+  }
+
+  ResponseHead head() const {
+    ResponseHead head{.content_type = header("Content-Type"),
+                      .etag = header("ETag"),
+                      .last_modified = header("Last-Modified")};
+    const char* url = nullptr;
+    curl_easy_getinfo(easy_, CURLINFO_EFFECTIVE_URL, &url);
+    curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &head.status);
+    head.url = url != nullptr ? url : "";
+    const std::string size = head.status == 206
+                                 ? std::string(cut(header("Content-Range"), "/").second)
+                                 : header("Content-Length");
+    head.file_size = parse_number(size).value_or(0);
+    return head;
+  }
+
+ private:
+  template <class Value>
+  void set(CURLoption option, Value value) {
+    curl_easy_setopt(easy_, option, value);
+  }
+
+  static size_t receive(char* bytes, size_t /*one*/, size_t size, void* context) {
+    auto& self = *static_cast<Transfer*>(context);
+    self.paused_ = self.buffer_.size() >= kMostBuffered;
+    if (self.paused_) return CURL_WRITEFUNC_PAUSE;
+    self.buffer_.append(bytes, size);
+    return size;
+  }
+
+  Multi multi_{nullptr, curl_multi_cleanup};
+  CURL* easy_;
+  curl_slist* headers_ = nullptr;
+  std::string buffer_;
+  bool paused_ = false;
+  std::optional<CURLcode> result_;
+};
+
+ErrorCode code_for(long status) {
+  if (status == 401 || status == 403) return ErrorCode::Refused;
+  return status == 404 || status == 410 ? ErrorCode::NotFound : ErrorCode::Download;
+}
+
+std::string remedy_for(CURLcode failure, ErrorCode code) {
+  if (failure == CURLE_PEER_FAILED_VERIFICATION) {
+    return "if your site has its own certificate authority, name its bundle in SSL_CERT_FILE";
+  }
+  if (code == ErrorCode::Refused) return "put your credentials for this server in ~/.netrc";
+  if (code == ErrorCode::NotFound) return "check the address, or use a mirror that has the file";
+  return "check the address, the network and any proxy, then run the command again";
+}
+
+class Body final : public ByteStream {
+ public:
+  explicit Body(Request request) : request_(std::move(request)), head_(start(request_)) {}
+
+  const ResponseHead& head() const { return head_; }
+
+  std::string_view next() override {
+    while (true) {
+      transfer_->wait();
+      if (const CURLcode failure = transfer_->failure()) {
+        resume(failure);
+        continue;
+      }
+      transfer_->take(block_);
+      const size_t repeated = std::min<uint64_t>(to_skip_, block_.size());
+      to_skip_ -= repeated;
+      if (repeated > 0 && repeated == block_.size()) continue;
+      delivered_ += block_.size() - repeated;
+      failures_ = 0;
+      return std::string_view(block_).substr(repeated);
+    }
+  }
+
+ private:
+  ResponseHead start(const Request& request) {
+    while (true) {
+      transfer_.reset();
+      transfer_ = std::make_unique<Transfer>(request);
+      transfer_->wait();
+      ResponseHead head = transfer_->head();
+      const CURLcode failure = transfer_->failure();
+      if (failure == CURLE_OK && (head.status < 300 || head.status == 304 || head.status == 416)) {
+        return head;
+      }
+      back_off(failure, head.status);
+    }
+  }
+
+  void resume(CURLcode failure) {
+    back_off(failure, 0);
+    Request rest = request_;
+    if (head_.status == 200) rest.range = fmt::format("{}-", delivered_);
+    const ResponseHead again = start(rest);
+    if (again.etag != head_.etag || again.last_modified != head_.last_modified) {
+      fail(ErrorCode::Download, "the file changed on the server meanwhile",
+           "run the command again");
+    }
+    to_skip_ = again.status == head_.status ? delivered_ : 0;
+  }
+
+  /// Waits before another attempt, or throws if none is worth making.
+  void back_off(CURLcode failure, long status) {
+    constexpr std::array kLasting{CURLE_PEER_FAILED_VERIFICATION, CURLE_URL_MALFORMAT,
+                                  CURLE_UNSUPPORTED_PROTOCOL, CURLE_TOO_MANY_REDIRECTS};
+    const bool passing = failure != CURLE_OK ? !has(kLasting, failure)
+                                             : status == 408 || status == 429 || status >= 500;
+    if (!passing || ++failures_ >= kAttempts) {
+      fail(code_for(status),
+           failure != CURLE_OK ? curl_easy_strerror(failure)
+                               : fmt::format("the server answered HTTP {}", status),
+           remedy_for(failure, code_for(status)));
+    }
+    const uint64_t asked =
+        std::min<uint64_t>(parse_number(transfer_->header("Retry-After")).value_or(0), 60);
+    const auto pause = static_cast<uint64_t>(failures_ - 1) * 500;
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::max(asked * 1000, pause)));
+  }
+
+  [[noreturn]] void fail(ErrorCode code, std::string cause, std::string remedy) const {
+    throw Error({.code = code,
+                 .what = "cannot download " + without_secrets(request_.url),
+                 .cause = std::move(cause),
+                 .remedy = std::move(remedy)});
+  }
+
+  Request request_;
+  std::unique_ptr<Transfer> transfer_;
+  std::string block_;
+  uint64_t delivered_ = 0;
+  uint64_t to_skip_ = 0;  // Sent again by a server that ignores Range.
+  int failures_ = 0;
+  ResponseHead head_;
+};
+
+}  // namespace
+
+Response http_get(const Request& request) {
+  auto body = std::make_unique<Body>(request);
+  ResponseHead head = body->head();
+  return {std::move(head), std::move(body)};
+}
+
+}  // namespace tfprov

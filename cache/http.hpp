@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/stream.hpp"
+#include "base/text.hpp"
+
+namespace tfprov {
+
+struct Request {
+  std::string url;
+  Strings headers{};
+  std::string range{};  // As in a Range header: `10-19`, or `-10` for the last ten bytes.
+};
+
+struct ResponseHead {
+  long status = 0;
+  std::string url{};  // After redirects.
+  std::string content_type{};
+  std::string etag{};
+  std::string last_modified{};
+  uint64_t file_size = 0;  // Of the whole file, even for a range; 0 if unknown.
+};
+
+struct Response {
+  ResponseHead head;
+  std::unique_ptr<ByteStream> body;
+};
+
+/// Sends a GET and returns when the head has come. The body must be read on this thread; it is
+/// resumed if the connection drops. Throws NotFound, Refused, or Download once retries are
+/// spent. 304 and 416 are returned.
+Response http_get(const Request& request);
+
+}  // namespace tfprov

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/files.hpp"
+
+namespace tfprov {
+
+bool is_url(std::string_view text);
+
+/// `place` if it is a URL, or else the `file:` URL of that path from `folder`.
+std::string to_url(const std::string& place, const Path& folder);
+/// The path of a `file:` URL.
+std::optional<Path> local_path(const std::string& url);
+
+/// `name`, which may have slashes, below the folder `base`.
+std::string url_below(std::string_view base, std::string_view name);
+/// A link on the page `base`, made absolute. It keeps the page's credentials on the same host.
+std::string follow_link(const std::string& base, const std::string& link);
+
+/// The last part of the path, decoded.
+std::string url_file_name(std::string_view url);
+std::string url_decode(std::string_view text);
+
+/// Without user, password, query or conda token: fit for a message or a stored file.
+std::string without_secrets(std::string_view url);
+
+}  // namespace tfprov
