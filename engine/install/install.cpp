@@ -1,0 +1,109 @@
+#include "engine/install/install.hpp"
+
+#include <ctime>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/system.hpp"
+#include "engine/install/link.hpp"
+#include "engine/install/supply.hpp"
+
+namespace tfprov {
+namespace {
+
+constexpr const char* kOwner = "tfprov";
+
+/// As `glob_match`, but a `*` stays within one part of the path.
+bool matches_any(const Strings& patterns, std::string_view path) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return glob_match(pattern, path) &&
+           std::ranges::count(pattern, '/') == std::ranges::count(path, '/');
+  });
+}
+
+/// Puts CUDA's libraries, and no others, on the library path. The whole of `lib/` there would
+/// hand the stack's OpenSSL and ncurses to every program of the system.
+void expose_libraries(const Catalog& catalog, Layout& layout) {
+  const std::string links = fmt::format("{}/lib", kOwnFolder);
+  std::set<std::string> folders;
+  std::vector<Placement> added;
+  for (const auto& entry : layout.placements()) {
+    const std::string& path = entry.first;
+    if (!contains(path, ".so") || !has(path, '/')) continue;
+    const std::string folder = path.substr(0, path.rfind('/'));
+    if (matches_any(catalog.library_folders, folder)) {
+      folders.insert(folder);
+    } else if (matches_any(catalog.library_files, path)) {
+      folders.insert(links);
+      added.push_back({kOwner,
+                       {.path = links + path.substr(folder.size()),
+                        .type = FileRecord::Type::Symlink,
+                        .content = "../../" + path}});
+    }
+  }
+  for (Placement& link : added) layout.place(std::move(link));
+  for (const std::string& folder : folders) {
+    layout.activation.edits.push_back(
+        {kLibraryPathVariable, EnvEdit::Action::Prepend, (layout.prefix() / folder).string()});
+  }
+}
+
+/// Scripts that activate and pin the active generation, for callers that can only name a program.
+void write_launchers(const GenerationPaths& paths) {
+  const std::string stack = shell_quote(paths.prefix.parent_path().parent_path().string());
+  const std::string tfprov = shell_quote(own_executable().string());
+  fs::create_directories(paths.launchers());
+  write_new_file(paths.own() / "launcher",
+                 fmt::format("#!/bin/sh\ntfprov={}\n[ -x \"$tfprov\" ] || tfprov=tfprov\n"
+                             "exec \"$tfprov\" run {} -- \"${{0##*/}}\" \"$@\"\n",
+                             tfprov, stack),
+                 {.executable = true});
+  for (const Path& program : list_folder(paths.prefix / "bin")) {
+    // One that cannot be run would find its own launcher on PATH, for ever.
+    if (find_program(program.filename().string(), {{"PATH", program.parent_path().string()}})) {
+      fs::create_symlink("../launcher", paths.launchers() / program.filename());
+    }
+  }
+}
+
+Layout plan_layout(const Session& session, const Recipe& recipe,
+                   const std::vector<StoredPackage>& packages, const Path& prefix) {
+  Layout layout = lay_out(session, packages, prefix);
+  expose_libraries(session.catalog, layout);
+  layout.activation.edits.push_back({"TFPROV_PREFIX", EnvEdit::Action::Set, prefix.string()});
+  for (EnvEdit edit : recipe.env) {
+    edit.value = replace_all(edit.value, "${prefix}", prefix.string());
+    layout.activation.last_edits.push_back(std::move(edit));
+  }
+  return layout;
+}
+
+}  // namespace
+
+Generation install_generation(const Session& session, const Recipe& recipe,
+                              const GenerationPaths& paths) {
+  const std::vector<StoredPackage> packages = supply(session, recipe.solution, Scrutiny::Stamps);
+  const Layout layout = plan_layout(session, recipe, packages, paths.prefix);
+  session.progress.say(fmt::format("Linking {} packages", packages.size()));
+  write_file_list(paths.files(), link_layout(layout, session.progress));
+  write_activation(paths.activation(), layout.activation);
+  write_launchers(paths);
+  write_new_file(paths.pin(), "");
+  return {.paths = paths, .created = std::time(nullptr), .recipe = recipe};
+}
+
+Strings repair_generation(const Session& session, const Generation& generation, Scrutiny scrutiny) {
+  const Path& prefix = generation.paths.prefix;
+  const FileList files = read_file_list(generation.paths.files());
+  const std::vector<const FileRecord*> damaged = find_damage(prefix, files, scrutiny);
+  if (damaged.empty()) return {};
+  const std::vector<StoredPackage> packages = supply(session, generation.recipe.solution, scrutiny);
+  restore_files(plan_layout(session, generation.recipe, packages, prefix), damaged);
+  sync_file_system(prefix);
+  Strings paths;
+  for (const FileRecord* file : damaged) paths.push_back(file->path);
+  return paths;
+}
+
+}  // namespace tfprov

@@ -1,0 +1,119 @@
+#include "engine/install/layout.hpp"
+
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "cache/hash.hpp"
+
+namespace tfprov {
+namespace {
+
+using Type = FileRecord::Type;
+
+[[noreturn]] void fail_layout(const Placement& placement, const std::string& problem) {
+  throw Error({.what = "cannot install " + placement.owner,
+               .cause = fmt::format("its {} {}", placement.file.path, problem),
+               .remedy = "choose another version of it, or leave it out"});
+}
+
+}  // namespace
+
+void Layout::place(Placement placement) {
+  if (contained_path(placement.file.path) != placement.file.path || placement.file.path.empty()) {
+    fail_layout(placement, "leads out of the stack");
+  }
+  const auto [place, is_new] = placements_.try_emplace(placement.file.path);
+  const Placement& earlier = place->second;
+  if (!is_new && earlier.owner != placement.owner) {
+    // A folder gives way to a link, which may well lead to one.
+    if (placement.file.type == Type::Folder && earlier.file.type == Type::Symlink) return;
+    if (earlier.file.type != Type::Folder && earlier.file.content != placement.file.content &&
+        !placement.file.disposable) {
+      overwritten_[{placement.owner, earlier.owner}].push_back(placement.file.path);
+    }
+  }
+  place->second = std::move(placement);
+}
+
+void Layout::place(const std::string& owner, const Path& root, FileRecord file, std::string path) {
+  std::string source = root.string() + "/" + std::exchange(file.path, std::move(path));
+  place({owner, std::move(file), std::move(source)});
+}
+
+void Layout::place_text(const std::string& owner, std::string path, std::string text,
+                        bool executable) {
+  FileRecord file{.path = std::move(path),
+                  .content = sha256(text),
+                  .stamp = {text.size()},
+                  .executable = executable};
+  place({.owner = owner, .file = std::move(file), .generate = [text = std::move(text)] {
+           return text;
+         }});
+}
+
+std::optional<std::string> Layout::follow(std::string_view path, bool whole) const {
+  constexpr int kMostLinks = 40;
+  const auto first_parts = words(path, "/");
+  std::deque<std::string_view> parts(first_parts.begin(), first_parts.end());
+  std::string real;
+  for (int links = 0; !parts.empty();) {
+    const std::string_view part = parts.front();
+    parts.pop_front();
+    if (part == ".") continue;
+    if (part == "..") {
+      if (real.empty()) return std::nullopt;
+      real.resize(has(real, '/') ? real.rfind('/') : 0);
+      continue;
+    }
+    const size_t parent_size = real.size();
+    real.append(real.empty() ? "" : "/").append(part);
+    const auto found = parts.empty() && !whole ? placements_.end() : placements_.find(real);
+    if (found == placements_.end() || found->second.file.type != Type::Symlink) continue;
+    const std::string& target = found->second.file.content;
+    if (target.starts_with('/') || ++links > kMostLinks) return std::nullopt;
+    const auto target_parts = words(target, "/");
+    parts.insert(parts.begin(), target_parts.begin(), target_parts.end());
+    real.resize(parent_size);
+  }
+  return real;
+}
+
+void Layout::settle(Progress& progress) {
+  for (bool moved = true; moved;) {
+    std::vector<Placement> rerouted;
+    for (const auto& [path, parent] : placements_) {
+      const std::string folder = path + "/";
+      if (parent.file.type == Type::Folder) continue;
+      auto inside = placements_.lower_bound(folder);
+      while (inside != placements_.end() && inside->first.starts_with(folder)) {
+        if (parent.file.type == Type::File) {
+          fail_layout(inside->second, fmt::format("needs {} to be a folder, but it is a file of {}",
+                                                  path, parent.owner));
+        }
+        rerouted.push_back(std::move(inside->second));
+        inside = placements_.erase(inside);
+      }
+    }
+    moved = !rerouted.empty();
+    for (Placement& placement : rerouted) {
+      const std::optional<std::string> real = follow(placement.file.path, false);
+      if (!real) fail_layout(placement, "leads out of the stack through a link");
+      placement.file.path = *real;
+      place(std::move(placement));
+    }
+  }
+  for (const auto& [path, placement] : placements_) {
+    if (placement.file.type == Type::Symlink && !follow(path, true)) {
+      fail_layout(placement, "is a link that leads out of the stack or in a circle");
+    }
+  }
+  for (const auto& [owners, paths] : std::exchange(overwritten_, {})) {
+    progress.warn(
+        fmt::format("{} replaces {}{} of {}", owners.first, paths[0],
+                    paths.size() > 1 ? fmt::format(" and {} more files", paths.size() - 1) : "",
+                    owners.second));
+  }
+}
+
+}  // namespace tfprov

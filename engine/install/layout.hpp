@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/progress.hpp"
+#include "cache/file_list.hpp"
+#include "engine/stack/activation.hpp"
+
+namespace tfprov {
+
+/// One path of a prefix, and where its content comes from.
+struct Placement {
+  std::string owner{};
+  FileRecord file{};                        // With its path in the prefix.
+  std::string source{};                     // A store file to share or copy,
+  std::function<std::string()> generate{};  // or else this, called on any thread.
+};
+
+/// The Python of a prefix, for the plugins that come after the one that brought it.
+struct Interpreter {
+  std::string version;
+  std::string program;  // Relative to the prefix, as is
+  std::string site_packages;
+};
+
+struct InstallScript {
+  std::string owner;
+  Command command;
+  Path messages;  // What it writes there is shown to the user.
+};
+
+/// Everything that a prefix will hold, worked out before anything is written.
+class Layout {
+ public:
+  explicit Layout(Path prefix) : prefix_(std::move(prefix)) {}
+
+  const Path& prefix() const { return prefix_; }
+  const std::map<std::string, Placement>& placements() const { return placements_; }
+
+  /// A later placement replaces an earlier one of its path.
+  void place(Placement placement);
+  /// Shares the store file `root / file.path` at `path`.
+  void place(const std::string& owner, const Path& root, FileRecord file, std::string path);
+  void place_text(const std::string& owner, std::string path, std::string text,
+                  bool executable = false);
+
+  /// Follows links among the placements, so that nothing is written through one. Throws if a
+  /// path or link leads out of the prefix, or a file stands where a folder must be.
+  void settle(Progress& progress);
+
+  std::optional<Interpreter> python;
+  std::vector<InstallScript> scripts;  // Run in this order once the files are there.
+  Activation activation;
+
+ private:
+  /// The real place of `path`, whose last part is followed only if `whole`.
+  std::optional<std::string> follow(std::string_view path, bool whole) const;
+
+  Path prefix_;
+  std::map<std::string, Placement> placements_;
+  std::map<std::pair<std::string, std::string>, Strings> overwritten_;  // By winner and loser.
+};
+
+}  // namespace tfprov

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace tfprov {
+
+/// One artifact. It names no mirror: `origin` and `file` say what to look for in any.
+struct LockedPackage {
+  std::string source{};
+  std::string name{};
+  std::string version{};
+  std::string build{};
+  std::string origin{};  // Within its source: a channel and subdir, or a direct URL or path.
+  std::string file{};
+  std::string sha256{};  // Empty for a folder or a git commit.
+  uint64_t size = 0;     // 0 if unknown.
+  Strings depends{};     // In its source's syntax.
+  Strings constrains{};
+  std::map<std::string, std::string> details{};  // Whatever else its plugin needs.
+  bool from_source = false;
+  std::vector<LockedPackage> build_with{};
+  bool incomplete = false;  // Its dependencies are unknown until it is built. Never stored.
+
+  std::string label() const { return version.empty() ? name : name + " " + version; }
+  std::string detail(const std::string& key) const;
+};
+
+struct Solution {
+  Strings requested{};  // What it answers; it is solved again when the manifest asks otherwise.
+  std::map<std::string, std::string> stack{};  // The version of each catalog component.
+  std::vector<LockedPackage> packages{};       // By source, then name.
+};
+
+struct Lock {
+  std::map<std::string, Solution> solutions;  // By Target::kind.
+};
+
+/// Empty if there is no such file.
+Lock read_lock(const Path& path);
+std::string lock_text(const Lock& lock);
+
+void to_json(nlohmann::json& json, const LockedPackage& package);
+void from_json(const nlohmann::json& json, LockedPackage& package);
+void to_json(nlohmann::json& json, const Solution& solution);
+void from_json(const nlohmann::json& json, Solution& solution);
+
+}  // namespace tfprov

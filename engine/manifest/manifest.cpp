@@ -1,0 +1,234 @@
+#include "engine/manifest/manifest.hpp"
+
+#include <chrono>
+
+#include <fmt/core.h>
+
+#include "base/yaml.hpp"
+#include "cache/hash.hpp"
+#include "cache/url.hpp"
+
+namespace tfprov {
+namespace {
+
+constexpr uint64_t kMostManifestBytes = 1 << 20;
+
+[[noreturn]] void fail_unsupported(const Yaml& value, std::string remedy) {
+  fail_at(value.where,
+          fmt::format("this release does not support `{}{}`", value.key,
+                      value.scalar.empty() ? "" : ": " + value.scalar),
+          std::move(remedy));
+}
+
+std::optional<Written> read_written(const Yaml& value) {
+  if (!value) return std::nullopt;
+  return Written{std::string(trim(value.text())), value.where};
+}
+
+std::vector<Written> read_entries(const Yaml& section) {
+  std::vector<Written> entries;
+  for (const Yaml& item : section.list()) {
+    const std::optional<Written> entry = read_written(item);
+    if (!entry || entry->text.empty()) continue;
+    if (section.flow && has(std::string_view("<>=!~"), entry->text[0])) {
+      fail_at(item.where, fmt::format("`{}` has no package name", entry->text),
+              "inside [ ], a comma ends an entry: put the whole entry in quotes");
+    }
+    entries.push_back(*entry);
+  }
+  return entries;
+}
+
+std::string read_name(const Yaml& value, const Path& path) {
+  if (value) {
+    if (!is_stack_name(value.text())) {
+      fail_at(value.where, fmt::format("`{}` cannot name a stack", value.text()),
+              "use letters, digits, `-`, `_` and `.`, starting with a letter or digit");
+    }
+    return value.text();
+  }
+  std::string name =
+      (path.stem() == "stack" ? path.parent_path().filename() : path.stem()).string();
+  std::ranges::replace_if(
+      name,
+      [](char c) {
+        return !is_stack_name(std::string{'a', c});
+      },
+      '-');
+  name = trim(name, "-._");
+  return name.empty() ? "stack" : name;
+}
+
+StackEntry read_stack_entry(const Yaml& entry) {
+  const std::string name = lower(entry.key);
+  if (entry.kind != Yaml::Kind::Map) return {name, read_versions(entry), "", entry.key_where};
+  entry.only({"version", "from", "components", "layout"});
+  for (const char* key : {"components", "layout"}) {
+    if (entry[key]) fail_unsupported(entry[key], "remove it; it applies to NVIDIA's own downloads");
+  }
+  return {name, read_versions(entry["version"]), read_source_name(entry["from"]), entry.key_where};
+}
+
+ArchiveSpec read_archive(const Yaml& entry) {
+  entry.only({"url", "path", "sha256", "strip", "into"});
+  const Yaml& url = entry["url"];
+  if (static_cast<bool>(url) == static_cast<bool>(entry["path"])) {
+    fail_at(entry.where, "an archive needs one of `url` and `path`", "give exactly one");
+  }
+  if (url && !is_url(url.text())) {
+    fail_at(url.where, "this is not a URL",
+            "start it with https://, or use `path` for a local file");
+  }
+  const std::string sha256 = lower(entry["sha256"].text_or(""));
+  if (entry["sha256"] && !is_sha256(sha256)) {
+    fail_at(entry["sha256"].where, "a SHA-256 checksum has 64 hexadecimal digits",
+            "copy it from the publisher, or from `sha256sum FILE`");
+  }
+  const std::optional<std::string> into = contained_path(entry["into"].text_or(""));
+  if (!into) {
+    fail_at(entry["into"].where, "`into` leads out of the stack",
+            "give a folder inside it, such as opt/tool");
+  }
+  return {.place = url ? url.text() : entry["path"].text(),
+          .sha256 = sha256,
+          .strip = entry["strip"] ? entry["strip"].number() : 0,
+          .into = *into,
+          .where = entry.where};
+}
+
+void read_variable(const Yaml& variable, std::vector<EnvEdit>& edits) {
+  using Action = EnvEdit::Action;
+  const std::string& name = variable.key;
+  if (!is_word(name, "_") || is_digit(name[0])) {
+    fail_at(variable.key_where, fmt::format("`{}` cannot name a variable", name),
+            "use letters, digits and `_`, not starting with a digit");
+  }
+  if (variable.kind != Yaml::Kind::Map) {
+    edits.push_back({name, variable ? Action::Set : Action::Unset, variable.text_or("")});
+    return;
+  }
+  variable.only({"prepend", "append"});
+  for (const auto& [key, action] :
+       {std::pair{"prepend", Action::Prepend}, std::pair{"append", Action::Append}}) {
+    Strings values = variable[key].texts();
+    // Each edit goes in front of the last, and the first one written must end up first.
+    if (action == Action::Prepend) std::ranges::reverse(values);
+    for (std::string& value : values) edits.push_back({name, action, std::move(value)});
+  }
+}
+
+std::optional<Written> read_date(const Yaml& value) {
+  std::optional<Written> date = read_written(value);
+  if (!date) return date;
+  const auto parts = split(date->text, '-');
+  const auto part = [&](size_t i, size_t digits) {
+    const bool present = parts.size() == 3 && parts[i].size() == digits;
+    return static_cast<unsigned>(present ? parse_number(parts[i]).value_or(0) : 0);
+  };
+  const std::chrono::year year(static_cast<int>(part(0, 4)));
+  if (part(0, 4) == 0 ||
+      !(year / std::chrono::month(part(1, 2)) / std::chrono::day(part(2, 2))).ok()) {
+    fail_at(value.where, fmt::format("`{}` is not a date", date->text), "write it as 2017-10-01");
+  }
+  return date;
+}
+
+}  // namespace
+
+bool is_stack_name(std::string_view name) {
+  const auto is_beyond_ascii = [](char c) { return static_cast<unsigned char>(c) >= 0x80; };
+  return !name.empty() && !has(std::string_view("-._"), name[0]) &&
+         std::ranges::all_of(name, [&](char c) {
+           return is_beyond_ascii(c) || is_word({&c, 1}, "-._");
+         });
+}
+
+VersionRange read_versions(const Yaml& value) {
+  const std::optional<VersionRange> range = VersionRange::parse(value.text_or("*"));
+  if (!range) {
+    fail_at(value.where, fmt::format("`{}` is not a version or a range", value.text()),
+            R"(write it as 1.3, ">=2.4,<2.11" or "*")");
+  }
+  return *range;
+}
+
+std::string read_source_name(const Yaml& value) {
+  const std::string name = value.text_or("");
+  if (name == "pip") return "pypi";
+  if (!name.empty() && name != "conda") fail_unsupported(value, "use `from: conda` or `from: pip`");
+  return name;
+}
+
+CommandCheck read_check(const Yaml& value, std::string name) {
+  constexpr uint64_t kDefaultSeconds = 600;
+  const Yaml& run = value.need("run");
+  if (run.kind != Yaml::Kind::List || run.children.empty()) {
+    fail_at(run.where, "`run` must list a program and its arguments",
+            R"(write it as [python, -c, "import keras"]; no shell reads it)");
+  }
+  return {.name = std::move(name),
+          .run = run.texts(),
+          .expect = value["expect"].text_or(""),
+          .timeout_seconds = value["timeout"] ? value["timeout"].number() : kDefaultSeconds};
+}
+
+Manifest parse_manifest(const Path& path, std::string text) {
+  const Yaml root = Yaml::parse(text, path.string());
+  root.only({"name", "stack", "pip", "conda", "archives", "env", "persist", "target", "as_of",
+             "prereleases", "overrides", "provides", "sources", "verify"});
+  // The folder is made canonical, not the file: a linked manifest's lock lies beside the link.
+  Manifest manifest{
+      .path = fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename(),
+      .text = std::move(text)};
+  manifest.name = read_name(root["name"], manifest.path);
+  for (const Yaml& entry : root["stack"].members())
+    manifest.stack.push_back(read_stack_entry(entry));
+  manifest.pip = read_entries(root["pip"]);
+  manifest.conda = read_entries(root["conda"]);
+  for (const Yaml& entry : root["archives"].list())
+    manifest.archives.push_back(read_archive(entry));
+  for (const Yaml& variable : root["env"].members()) read_variable(variable, manifest.env);
+  if (root["persist"]) {
+    fail_unsupported(root["persist"], "remove it, and put the stack's bin folder on your PATH");
+  }
+
+  const Yaml& target = root["target"].only({"platform", "gpu", "driver"});
+  manifest.target = {read_written(target["platform"]), read_entries(target["gpu"]),
+                     read_written(target["driver"])};
+  manifest.as_of = read_date(root["as_of"]);
+  manifest.prereleases = root["prereleases"].flag();
+  manifest.overrides = read_entries(root["overrides"]);
+  for (const Yaml& package : root["provides"].members()) {
+    manifest.provides[lower(package.key)] = package.texts();
+  }
+  const Yaml& sources = root["sources"].only({"pypi", "conda", "files"});
+  manifest.pypi_indexes = sources["pypi"].texts();
+  manifest.conda_channels = sources["conda"].texts();
+  manifest.file_sources = sources["files"].texts();
+  for (const Yaml& check : root["verify"].list()) {
+    check.only({"name", "run", "expect", "timeout"});
+    const std::string name = check["name"].text_or(std::to_string(manifest.checks.size() + 1));
+    manifest.checks.push_back(read_check(check, "custom " + name));
+  }
+
+  if (manifest.stack.empty() && manifest.pip.empty() && manifest.conda.empty() &&
+      manifest.archives.empty()) {
+    fail_at(root.where, "the manifest names nothing to install",
+            "give it `stack`, `pip`, `conda` or `archives`, such as `stack: {pytorch: 2.5}`");
+  }
+  return manifest;
+}
+
+Manifest load_manifest(const Path& path) {
+  const Location file{path.string()};
+  if (!fs::is_regular_file(path)) {
+    fail_at(file, fs::exists(path) ? "this is not a file" : "there is no such file",
+            "give the path of a manifest, such as stack.yaml");
+  }
+  if (fs::file_size(path) > kMostManifestBytes) {
+    fail_at(file, "this is too large for a manifest", "keep it under 1 MiB");
+  }
+  return parse_manifest(path, read_file(path));
+}
+
+}  // namespace tfprov

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "engine/catalog/version_range.hpp"
+
+namespace tfprov {
+
+struct Yaml;
+
+/// Text from the manifest or the command line, with its place for messages.
+struct Written {
+  std::string text{};
+  Location where{};
+};
+
+struct StackEntry {
+  std::string name;
+  VersionRange versions;
+  std::string from;  // A source's name, or empty for any.
+  Location where;
+};
+
+struct ArchiveSpec {
+  std::string place;  // The URL or path, as written.
+  std::string sha256;
+  uint64_t strip;
+  std::string into;
+  Location where;
+};
+
+struct EnvEdit {
+  enum class Action { Set, Prepend, Append, Unset };
+
+  std::string name;
+  Action action = Action::Set;
+  std::string value{};
+
+  bool operator==(const EnvEdit&) const = default;
+};
+
+/// A program that must succeed in the stack.
+struct CommandCheck {
+  std::string name;
+  Strings run;
+  std::string expect;
+  uint64_t timeout_seconds = 0;
+
+  bool operator==(const CommandCheck&) const = default;
+};
+
+struct TargetSpec {
+  std::optional<Written> platform{};
+  std::vector<Written> gpus{};
+  std::optional<Written> driver{};
+};
+
+struct Manifest {
+  Path path{};  // Absolute.
+  std::string text{};
+  std::string name{};
+  std::vector<StackEntry> stack{};
+  std::vector<Written> pip{};
+  std::vector<Written> conda{};
+  std::vector<ArchiveSpec> archives{};
+  std::vector<EnvEdit> env{};
+  TargetSpec target{};
+  std::optional<Written> as_of{};  // YYYY-MM-DD.
+  bool prereleases = false;
+  std::vector<Written> overrides{};
+  std::map<std::string, Strings> provides{};  // From conda package to PyPI projects.
+  Strings pypi_indexes{};
+  Strings conda_channels{};
+  Strings file_sources{};
+  std::vector<CommandCheck> checks{};
+
+  Path folder() const { return path.parent_path(); }
+  Path lock_path() const { return Path(path).replace_extension(".lock"); }
+};
+
+/// `path` is as the user gave it, which is how messages name it.
+Manifest parse_manifest(const Path& path, std::string text);
+Manifest load_manifest(const Path& path);
+
+/// Whether a stack may have this name.
+bool is_stack_name(std::string_view name);
+
+// The catalog writes these as the manifest does.
+VersionRange read_versions(const Yaml& value);
+std::string read_source_name(const Yaml& value);
+CommandCheck read_check(const Yaml& value, std::string name);
+
+}  // namespace tfprov

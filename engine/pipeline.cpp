@@ -1,0 +1,212 @@
+#include "engine/pipeline.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/install/install.hpp"
+#include "engine/install/supply.hpp"
+
+namespace tfprov {
+namespace {
+
+/// Why the lock's solution for the target cannot be used as it is.
+std::optional<std::string> staleness(const Session& session, const Lock& lock) {
+  const Strings requested = requested_by(session);
+  const auto found = lock.solutions.find(session.target.kind());
+  if (found == lock.solutions.end()) return "it has no solution for " + session.target.kind();
+  for (const std::string& line : requested) {
+    if (!has(found->second.requested, line)) return "it was not made for `" + line + "`";
+  }
+  for (const std::string& line : found->second.requested) {
+    if (!has(requested, line)) return "the manifest no longer has `" + line + "`";
+  }
+  return misfit(session, found->second);
+}
+
+/// Gives the solution for the session, from the lock where that is current.
+class Solutions {
+ public:
+  Solutions(const Session& session, bool locked, Update update = {})
+      : session_(session),
+        locked_(locked),
+        update_(std::move(update)),
+        lock_(read_lock(session.manifest.lock_path())) {}
+
+  /// Calls `use` with the solution, and again with a better one whenever a build shows that the
+  /// last rested on incomplete metadata.
+  void use(const std::function<void(const Solution&)>& use) {
+    constexpr int kMostRounds = 50;
+    std::optional<std::string> stale = staleness(session_, lock_);
+    if (update_.everything || !update_.names.empty()) stale = "";
+    for (int round = 1;; ++round) {
+      if (stale) solve(*stale);
+      try {
+        return use(lock_.solutions.at(session_.target.kind()));
+      } catch (const Error& error) {
+        if (error.code() != ErrorCode::Outdated || round == kMostRounds) throw;
+        stale = error.diagnostic().cause;
+        session_.progress.say(*stale);
+      }
+    }
+  }
+
+  /// Whether there was anything to write.
+  bool save() const {
+    return solved_ && save_solution(session_, lock_.solutions.at(session_.target.kind()));
+  }
+
+  static bool save_solution(const Session& session, const Solution& solution) {
+    // Read again: another target's solution may have been written meanwhile.
+    const Path path = session.manifest.lock_path();
+    Lock lock = read_lock(path);
+    lock.solutions[session.target.kind()] = solution;
+    const std::string text = lock_text(lock);
+    if (read_file_if_present(path) == text) return false;
+    replace_file(path, text, Durability::Synced);
+    return true;
+  }
+
+ private:
+  void solve(const std::string& why) {
+    if (locked_) {
+      const Path path = session_.manifest.lock_path();
+      throw Error({.code = ErrorCode::Usage,
+                   .what = fmt::format("{} is out of date, and --locked forbids changing it",
+                                       path.string()),
+                   .cause = fs::exists(path) ? why : "there is no such file",
+                   .remedy = "run `tfprov lock` for this target, or apply without --locked"});
+    }
+    session_.progress.say("Resolving " + session_.manifest.name);
+    Solution& solution = lock_.solutions[session_.target.kind()];
+    solution = resolve(session_, solution, std::exchange(update_, {}));
+    solved_ = true;
+  }
+
+  const Session& session_;
+  bool locked_;
+  Update update_;
+  Lock lock_;
+  bool solved_ = false;
+};
+
+void complete_metadata(const Session& session, const Solution& solution) {
+  for (const LockedPackage& package : solution.packages) {
+    if (package.incomplete) build_for_metadata(session, package, solution);
+  }
+}
+
+Applied execute(const Session& session, const Stacks& stacks, StackWriter& writer, Recipe recipe,
+                const Options& options, const std::function<void()>& before_switch) {
+  const Stack& stack = writer.stack();
+  Plan plan = make_plan(session, stack, std::move(recipe), options.checks);
+  const uint64_t number = plan.changes ? stack.next_generation() : stack.active;
+  Generation generation = plan.changes
+                              ? install_generation(session, plan.recipe, stack.paths(number))
+                              : Generation::read(stack.paths(number));
+  const bool new_checks = generation.recipe.checks != plan.recipe.checks;
+  const bool owes = std::ranges::count(plan.steps, "verify", &Step::kind) > 0;
+  generation.recipe = plan.recipe;
+  if (options.checks && (owes || new_checks)) {
+    verify(session, generation, session.manifest.folder(), *options.checks);
+  }
+  if (plan.changes || owes || new_checks)
+    generation.write(plan.changes ? Durability::Cached : Durability::Synced);
+  if (options.checks) {
+    require_no_failure(
+        generation.results,
+        stack.active == 0
+            ? "correct the manifest; to look inside, apply with --no-verify"
+            : fmt::format("correct the manifest; generation {} is still active", stack.active));
+  }
+  if (plan.changes) sync_file_system(generation.paths.prefix);
+  before_switch();
+  writer.switch_to(number, session.manifest.name, session.manifest.path);
+  stacks.remember(stack);
+  return {std::move(plan), stack, std::move(generation.results)};
+}
+
+/// A manifest in a read-only folder can still be applied.
+void try_to_save(const Session& session, const std::function<void()>& save) {
+  try {
+    save();
+  } catch (const fs::filesystem_error& error) {
+    session.progress.warn(fmt::format("cannot write {}: {}", session.manifest.lock_path().string(),
+                                      error.code().message()));
+  }
+}
+
+}  // namespace
+
+Plan plan_manifest(const Session& session, const Stacks& stacks, const Options& options) {
+  const Stack stack = Stack::read(stacks.folder_for(session.manifest, options.prefix));
+  if (!options.replace) require_owner(stack, session.manifest);
+  Plan plan;
+  Solutions(session, options.locked).use([&](const Solution& solution) {
+    plan = make_plan(session, stack, make_recipe(session, solution), options.checks);
+  });
+  return plan;
+}
+
+std::optional<std::string> drift(const Session& session, const Recipe& active) {
+  Lock lock = read_lock(session.manifest.lock_path());
+  if (const auto stale = staleness(session, lock)) return "the lock is out of date: " + *stale;
+  const Recipe wanted = make_recipe(session, std::move(lock.solutions[session.target.kind()]));
+  if (wanted.digest == active.digest && wanted.checks == active.checks) return std::nullopt;
+  return "the manifest and its lock differ from the active generation";
+}
+
+Locked lock_manifest(const Session& session, const Update& update) {
+  Solution solution;
+  Solutions solutions(session, false, update);
+  solutions.use([&](const Solution& found) {
+    complete_metadata(session, found);
+    solution = found;
+  });
+  return {std::move(solution), solutions.save()};
+}
+
+Applied apply_manifest(const Session& session, const Stacks& stacks, const Options& options,
+                       const std::function<void()>& before_switch) {
+  StackWriter writer(stacks.folder_for(session.manifest, options.prefix), session.progress);
+  if (!options.replace) require_owner(writer.stack(), session.manifest);
+  Solutions solutions(session, options.locked);
+  Applied applied;
+  solutions.use([&](const Solution& solution) {
+    complete_metadata(session, solution);
+    applied = execute(session, stacks, writer, make_recipe(session, solution), options, [&] {
+      before_switch();
+      try_to_save(session, [&] { solutions.save(); });
+    });
+  });
+  return applied;
+}
+
+Applied apply_saved_plan(const Session& session, const Stacks& stacks, const SavedPlan& saved,
+                         const Options& options) {
+  StackWriter writer(stacks.folder_for(session.manifest, saved.stack_folder), session.progress);
+  saved.require_current(session, writer.stack());
+  return execute(session, stacks, writer, saved.recipe, options, [&] {
+    try_to_save(session, [&] { Solutions::save_solution(session, saved.recipe.solution); });
+  });
+}
+
+RolledBack roll_back(const Session& session, const Path& stack_folder,
+                     std::optional<uint64_t> generation) {
+  StackWriter writer(stack_folder, session.progress);
+  const Stack& stack = writer.stack();
+  const auto active = std::ranges::find(stack.generations, stack.active);
+  const uint64_t number =
+      generation.value_or(active == stack.generations.begin() ? 0 : *std::prev(active));
+  if (!has(stack.generations, number)) {
+    throw Error({.code = ErrorCode::Usage,
+                 .what = generation ? fmt::format("{} has no generation {}", stack.name, number)
+                                    : fmt::format("{} has no generation before {}", stack.name,
+                                                  stack.active),
+                 .remedy = fmt::format("`tfprov history {}` lists those it has", stack.name)});
+  }
+  Strings restored =
+      repair_generation(session, Generation::read(stack.paths(number)), Scrutiny::Stamps);
+  writer.switch_to(number, stack.name, stack.manifest);
+  return {stack, std::move(restored)};
+}
+
+}  // namespace tfprov

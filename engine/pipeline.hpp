@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/plan/saved_plan.hpp"
+#include "engine/resolve/resolve.hpp"
+
+namespace tfprov {
+
+struct Options {
+  std::optional<Path> prefix{};
+  bool replace = false;  // Take the stack over from another manifest.
+  bool locked = false;   // Fail rather than change the lock.
+  std::optional<VerifyOptions> checks = VerifyOptions{};
+};
+
+struct Applied {
+  Plan plan;
+  Stack stack;  // Afterwards.
+  std::vector<CheckResult> results;
+};
+
+/// Changes no stack or lock, and runs no package's code.
+Plan plan_manifest(const Session& session, const Stacks& stacks, const Options& options);
+
+/// How the session's manifest and its lock differ from what `active` was made of. No network.
+std::optional<std::string> drift(const Session& session, const Recipe& active);
+
+struct Locked {
+  Solution solution;
+  bool changed;
+};
+
+/// Brings the lock up to date for the session's target.
+Locked lock_manifest(const Session& session, const Update& update);
+
+/// Makes the stack what the session's manifest says. The lock is written, and `before_switch`
+/// called, only once the checks have passed. After any failure the stack is as it was.
+Applied apply_manifest(
+    const Session& session, const Stacks& stacks, const Options& options,
+    const std::function<void()>& before_switch = [] {});
+
+Applied apply_saved_plan(const Session& session, const Stacks& stacks, const SavedPlan& saved,
+                         const Options& options);
+
+struct RolledBack {
+  Stack stack;
+  Strings restored;  // Files that had been changed.
+};
+
+/// To the given generation, or else to the one before the active one.
+RolledBack roll_back(const Session& session, const Path& stack_folder,
+                     std::optional<uint64_t> generation);
+
+}  // namespace tfprov

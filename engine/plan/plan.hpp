@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/stack/stack.hpp"
+#include "engine/verify/verify.hpp"
+
+namespace tfprov {
+
+struct Step {
+  std::string
+      kind;  // download, build, install, change, remove, script, environment, verify, switch
+  std::string name{};
+  std::string version{};
+  std::string detail{};
+  uint64_t bytes = 0;
+};
+
+/// What `apply` would do, and the state of things that this rests on.
+struct Plan {
+  Stack stack{};  // As it was found.
+  Recipe recipe{};
+  bool changes = false;  // Whether a new generation is needed.
+  std::vector<Step> steps{};
+  Strings notes{};
+};
+
+/// The session's manifest with its solution.
+Recipe make_recipe(const Session& session, Solution solution);
+
+/// Changes nothing. `checks` is empty when verification is turned off.
+Plan make_plan(const Session& session, const Stack& stack, Recipe recipe,
+               std::optional<VerifyOptions> checks);
+
+/// Why `solution` cannot run on the session's target.
+std::optional<std::string> misfit(const Session& session, const Solution& solution);
+
+}  // namespace tfprov

@@ -1,0 +1,177 @@
+#include "engine/resolve/resolve.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/resolve/components.hpp"
+#include "engine/resolve/explain.hpp"
+
+namespace tfprov {
+namespace {
+
+/// Packages that are settled: one candidate each, with nothing more to ask.
+class SettledSource final : public Source {
+ public:
+  SettledSource(std::string source, const std::vector<LockedPackage>& packages)
+      : source_(std::move(source)), packages_(packages) {}
+
+  std::vector<Want> wants() override { return {}; }
+
+  Listing list(const std::string& name) override {
+    for (const LockedPackage& package : packages_) {
+      if (package.source == source_ && package.name == name) {
+        return {.candidates = {{package.version, package.build}}, .priority = Priority::System};
+      }
+    }
+    return {};
+  }
+
+  std::optional<LockedPackage> lock(const std::string& /*name*/, size_t /*candidate*/) override {
+    return std::nullopt;
+  }
+
+ private:
+  std::string source_;
+  const std::vector<LockedPackage>& packages_;
+};
+
+bool same_name(std::string_view a, std::string_view b) {
+  const auto fold = [](std::string_view name) {
+    return replace_all(replace_all(lower(name), "_", "-"), ".", "-");
+  };
+  return fold(a) == fold(b);
+}
+
+/// The packages of `earlier` that keep their pins; the others go into `problem.fresh`.
+std::vector<LockedPackage> keep_pins(const Session& session, const Solution& earlier,
+                                     const Update& update, Problem& problem) {
+  if (update.everything) return {};
+  const std::map<std::string, Pin> components = find_components(session.catalog, earlier.packages);
+  std::vector<LockedPackage> kept = earlier.packages;
+  for (const std::string& name : update.names) {
+    const auto is_named = [&](const LockedPackage& package) {
+      const auto component = components.find(lower(name));
+      return same_name(package.name, name) ||
+             (component != components.end() &&
+              component->second.build == package.source + ":" + package.name);
+    };
+    if (std::ranges::none_of(earlier.packages, is_named)) {
+      fail_at({"--update"}, fmt::format("the lock has no `{}`", name),
+              "name a locked package, or none to update them all");
+    }
+    problem.fresh.insert({kStackSource, lower(name)});
+    for (const LockedPackage& package : earlier.packages) {
+      if (is_named(package)) problem.fresh.insert({package.source, package.name});
+    }
+    std::erase_if(kept, is_named);
+  }
+  for (auto& [name, pin] : find_components(session.catalog, kept)) {
+    problem.pins[{kStackSource, name}] = std::move(pin);
+  }
+  return kept;
+}
+
+void add_overrides(const Manifest& manifest, const Universe& universe, Problem& problem) {
+  for (const Written& entry : manifest.overrides) {
+    bool understood = false;
+    for (const auto& source : universe.sources()) {
+      if (const std::optional<Selection> selection = source.second->parse_override(entry.text)) {
+        problem.overrides.insert_or_assign(selection->package, *selection);
+        understood = true;
+      }
+    }
+    if (!understood) {
+      fail_at(entry.where, fmt::format("`{}` is not a requirement", entry.text),
+              R"(write a name and versions, as in "protobuf<3.18")");
+    }
+  }
+}
+
+std::vector<LockedPackage> solve(Universe& universe, Problem problem,
+                                 const std::vector<LockedPackage>& pins) {
+  for (const auto& source : universe.sources()) {
+    std::ranges::move(source.second->wants(), std::back_inserter(problem.wants));
+  }
+  for (const LockedPackage& package : pins) {
+    problem.pins[{package.source, package.name}] = {
+        package.version, package.build.empty() ? package.file : package.build};
+  }
+  const Answer answer = search(universe, problem);
+  if (!answer.conflict.empty()) throw Error(explain(universe, problem, answer.conflict));
+  std::vector<LockedPackage> packages;
+  for (const auto& [key, candidate] : answer.chosen) {
+    if (auto package = universe.source(key.source).lock(key.name, candidate)) {
+      packages.push_back(std::move(*package));
+    }
+  }
+  return packages;
+}
+
+std::vector<LockedPackage> resolve_build(const Session& session, const LockedPackage& package,
+                                         const std::vector<LockedPackage>& stack,
+                                         const std::vector<LockedPackage>& pins) {
+  Universe universe;
+  for (const auto& plugin : session.plugins) {
+    universe.add(plugin->name(), plugin->name() == package.source
+                                     ? plugin->source({universe, pins, &package})
+                                     : std::make_unique<SettledSource>(plugin->name(), stack));
+  }
+  Problem problem;
+  add_overrides(session.manifest, universe, problem);
+  try {
+    return solve(universe, std::move(problem), pins);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::NoSolution) throw;
+    throw Error({.code = ErrorCode::NoSolution,
+                 .what = fmt::format("no set of packages can build {}", package.label()),
+                 .cause = error.diagnostic().cause,
+                 .remedy = fmt::format("take {} from conda, or choose a version with a wheel",
+                                       package.name)});
+  }
+}
+
+}  // namespace
+
+Strings requested_by(const Session& session) {
+  const Manifest& manifest = session.manifest;
+  Strings lines;
+  for (const StackEntry& entry : manifest.stack) {
+    lines.push_back(fmt::format("stack: {} {}{}{}", entry.name, entry.versions.text(),
+                                entry.from.empty() ? "" : " from ", entry.from));
+  }
+  for (const Written& entry : manifest.overrides) lines.push_back("override: " + entry.text);
+  if (manifest.as_of) lines.push_back("as_of: " + manifest.as_of->text);
+  for (const auto& plugin : session.plugins) {
+    std::ranges::move(plugin->requested(), std::back_inserter(lines));
+  }
+  std::ranges::sort(lines);
+  return lines;
+}
+
+Solution resolve(const Session& session, const Solution& earlier, const Update& update) {
+  Problem problem;
+  const std::vector<LockedPackage> pins = keep_pins(session, earlier, update, problem);
+  Universe universe;
+  universe.add(kStackSource,
+               make_component_source(session.catalog, session.manifest, session.target, universe));
+  for (const auto& plugin : session.plugins) {
+    universe.add(plugin->name(), plugin->source({universe, pins, nullptr}));
+  }
+  add_catalog_knowledge(session.catalog, session.target, universe, problem);
+  add_overrides(session.manifest, universe, problem);
+
+  Solution solution{.requested = requested_by(session),
+                    .packages = solve(universe, std::move(problem), pins)};
+  for (const auto& [name, pin] : find_components(session.catalog, solution.packages)) {
+    solution.stack[name] = pin.version;
+  }
+  for (LockedPackage& package : solution.packages) {
+    if (!package.from_source) continue;
+    const auto pin = std::ranges::find(pins, package.name, &LockedPackage::name);
+    package.build_with =
+        resolve_build(session, package, solution.packages,
+                      pin == pins.end() ? std::vector<LockedPackage>() : pin->build_with);
+  }
+  return solution;
+}
+
+}  // namespace tfprov

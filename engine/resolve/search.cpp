@@ -1,0 +1,248 @@
+#include "engine/resolve/search.hpp"
+
+#include <deque>
+#include <unordered_map>
+
+#include "engine/resolve/solver.hpp"
+
+namespace tfprov {
+namespace {
+
+// After this many of its versions were tried, a package is decided before those it clashes with.
+// Otherwise it would sink to a release so old that it declares no dependencies.
+constexpr size_t kVersionsBeforeTroubled = 5;
+
+class Search {
+ public:
+  Search(Universe& universe, const Problem& problem) : universe_(universe), problem_(problem) {}
+
+  Answer run() {
+    for (size_t i = 0; i < problem_.wants.size(); ++i) {
+      submit(
+          {std::nullopt, {.when = problem_.wants[i].when, .then = problem_.wants[i].selection}, i});
+    }
+    for (const Rule& rule : problem_.rules) submit({std::nullopt, rule, std::nullopt});
+
+    Answer answer;
+    while (solver_.propagate()) {
+      if (list_needed_packages()) continue;
+      const std::optional<PackageId> next = most_urgent();
+      if (!next) {
+        for (PackageId id = 0; id < packages_.size(); ++id) {
+          if (is_needed(id)) answer.chosen[packages_[id].key] = best_candidate(id);
+        }
+        return answer;
+      }
+      const size_t candidate = best_candidate(*next);
+      if (packages_[*next].expanded.has(candidate)) {
+        solver_.decide(*next, candidate);
+      } else {
+        expand(*next, candidate);
+      }
+    }
+    for (const size_t fact : solver_.core()) answer.conflict.push_back(facts_[fact].fact);
+    return answer;
+  }
+
+ private:
+  struct Package {
+    PackageKey key;
+    const Listing* listing;
+    Priority priority;
+    size_t turn;                        // Among packages of one priority.
+    std::vector<CandidateSet> liked{};  // Tried in this order, before any other candidate.
+    size_t pinned = 0;                  // How many of `liked` come from a pin.
+    CandidateSet expanded{};
+    CandidateSet prefetched{};
+    std::set<std::string> versions_tried{};
+    std::unordered_multimap<std::string, CandidateSet> rules_seen{};
+  };
+
+  struct Entry {
+    Fact fact;
+    std::vector<Term> premises{};
+    bool added = false;
+  };
+
+  std::optional<PackageId> find(const PackageKey& key) const {
+    const auto found = ids_.find(key);
+    return found == ids_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  bool is_needed(PackageId id) const {
+    const CandidateSet& allowed = solver_.allowed(id);
+    return !allowed.has(allowed.absent());
+  }
+
+  void submit(Fact fact) {
+    if (!fact.want && !fact.rule.structural) {
+      const auto replaced = problem_.overrides.find(fact.rule.then.package);
+      if (replaced != problem_.overrides.end()) {
+        fact.rule.then = replaced->second;
+        fact.rule.reason = "as `overrides` has it";
+      }
+    }
+    facts_.push_back({std::move(fact)});
+    advance(facts_.size() - 1);
+  }
+
+  /// Gives a fact to the solver once all its packages are listed. Until then it cannot be broken,
+  /// because a package that was never listed is absent; the exception is `unmet_`.
+  void advance(size_t index) {
+    Entry& entry = facts_[index];
+    const Rule& rule = entry.fact.rule;
+    if (entry.added) return;
+    entry.premises.clear();
+    if (entry.fact.owner && rule.subject) {
+      entry.premises.push_back({ids_.at(*entry.fact.owner), *rule.subject});
+    }
+    for (const Selection& condition : rule.when) {
+      const std::optional<PackageId> id = find(condition.package);
+      if (!id) return waiting_[condition.package].push_back(index);
+      entry.premises.push_back({*id, universe_.select(condition)});
+    }
+    std::vector<Term> terms = entry.premises;
+    if (rule.kind != Rule::Kind::Unusable) {
+      const std::optional<PackageId> id = find(rule.then.package);
+      if (!id) {
+        if (rule.kind == Rule::Kind::Needs) unmet_.push_back(index);
+        return waiting_[rule.then.package].push_back(index);
+      }
+      CandidateSet fine = universe_.select(rule.then);
+      if (rule.kind == Rule::Kind::Limits) fine.add(fine.absent());
+      terms.push_back({*id, ~fine});
+    }
+    entry.added = true;
+    solver_.add_incompatibility(terms, index);
+  }
+
+  /// Lists the packages that the partial solution has come to need; false if there are none.
+  bool list_needed_packages() {
+    std::erase_if(unmet_, [&](size_t index) { return facts_[index].added; });
+    std::vector<PackageKey> needed;
+    for (const size_t index : unmet_) {
+      const auto holds = [&](const Term& term) {
+        return solver_.allowed(term.package).within(term.states);
+      };
+      if (std::ranges::all_of(facts_[index].premises, holds)) {
+        needed.push_back(facts_[index].fact.rule.then.package);
+      }
+    }
+    for (const PackageKey& key : needed) universe_.prefetch(key);
+    for (const PackageKey& key : needed) {
+      if (!find(key)) add_package(key);
+    }
+    return !needed.empty();
+  }
+
+  void add_package(const PackageKey& key) {
+    const Listing& listing = universe_.listing(key);
+    const size_t count = listing.candidates.size();
+    const PackageId id = solver_.add_package(count);
+    ids_.emplace(key, id);
+    Package package{.key = key,
+                    .listing = &listing,
+                    .priority = listing.priority,
+                    .turn = id,
+                    .expanded = CandidateSet(count),
+                    .prefetched = CandidateSet(count)};
+    if (const auto pin = problem_.pins.find(key); pin != problem_.pins.end()) {
+      package.liked.assign(package.pinned = 2, CandidateSet(count));
+      for (size_t i = 0; i < count; ++i) {
+        if (listing.candidates[i].version != pin->second.version) continue;
+        package.liked[listing.candidates[i].build == pin->second.build ? 0 : 1].add(i);
+      }
+    }
+    if (const auto liked = problem_.preferences.find(key); liked != problem_.preferences.end()) {
+      package.liked.push_back(universe_.select(liked->second));
+    }
+    packages_.push_back(std::move(package));
+    for (const Rule& rule : listing.rules) submit({key, rule, std::nullopt});
+    for (const size_t index : std::exchange(waiting_[key], {})) advance(index);
+  }
+
+  size_t best_candidate(PackageId id) const {
+    const CandidateSet& allowed = solver_.allowed(id);
+    for (const CandidateSet& liked : packages_[id].liked) {
+      if (const std::optional<size_t> candidate = (allowed & liked).first()) return *candidate;
+    }
+    return allowed.first().value_or(0);
+  }
+
+  std::optional<PackageId> most_urgent() {
+    std::optional<PackageId> best;
+    std::tuple<bool, bool, bool, Priority, size_t> best_rank;
+    for (PackageId id = 0; id < packages_.size(); ++id) {
+      if (!is_needed(id)) continue;
+      Package& package = packages_[id];
+      const CandidateSet& allowed = solver_.allowed(id);
+      const bool forced = allowed.count() == 1;
+      if (forced && allowed.within(package.expanded)) continue;
+      if (const size_t likely = best_candidate(id); !package.prefetched.has(likely)) {
+        package.prefetched.add(likely);
+        universe_.source(package.key.source).prefetch_dependencies(package.key.name, likely);
+      }
+      const bool pinned = package.pinned > 0 && allowed.meets(package.liked[0] | package.liked[1]);
+      const std::tuple rank{!forced, !problem_.fresh.contains(package.key), !pinned,
+                            package.priority, package.turn};
+      if (!best || rank < best_rank) {
+        best = id;
+        best_rank = rank;
+      }
+    }
+    return best;
+  }
+
+  void expand(PackageId id, size_t candidate) {
+    Package& package = packages_[id];
+    package.expanded.add(candidate);
+    Source& source = universe_.source(package.key.source);
+    for (Rule& rule : source.dependencies(package.key.name, candidate)) {
+      if (is_new(package, rule)) submit({package.key, std::move(rule), std::nullopt});
+    }
+    if (package.listing->priority != Priority::Library) return;
+    package.versions_tried.insert(package.listing->candidates[candidate].version);
+    const size_t tried = package.versions_tried.size();
+    const auto is_this = [&](const Want& want) { return want.selection.package == package.key; };
+    if (tried > kVersionsBeforeTroubled && package.priority > Priority::Troubled) {
+      package.priority = Priority::Troubled;
+      package.turn = troubled_++;
+      solver_.restart();
+    } else if (tried > 1 && package.priority > Priority::Asked &&
+               std::ranges::any_of(problem_.wants, is_this)) {
+      package.priority = Priority::Asked;
+      solver_.restart();
+    }
+  }
+
+  /// A rule that covers many candidates comes again with each of them.
+  static bool is_new(Package& package, const Rule& rule) {
+    if (!rule.subject || !rule.when.empty()) return true;
+    const std::string key = std::to_string(static_cast<int>(rule.kind)) + rule.then.package.source +
+                            ":" + rule.then.package.name + ":" + rule.then.text;
+    const auto [first, last] = package.rules_seen.equal_range(key);
+    if (std::any_of(first, last, [&](const auto& seen) { return seen.second == rule.subject; })) {
+      return false;
+    }
+    package.rules_seen.emplace(key, *rule.subject);
+    return true;
+  }
+
+  Universe& universe_;
+  const Problem& problem_;
+  Solver solver_;
+  std::deque<Package> packages_;
+  std::map<PackageKey, PackageId> ids_;
+  std::deque<Entry> facts_;
+  std::map<PackageKey, std::vector<size_t>> waiting_;
+  std::vector<size_t> unmet_;  // Facts that need a package not yet listed.
+  size_t troubled_ = 0;
+};
+
+}  // namespace
+
+Answer search(Universe& universe, const Problem& problem) {
+  return Search(universe, problem).run();
+}
+
+}  // namespace tfprov

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "engine/resolve/source.hpp"
+
+namespace tfprov {
+
+struct Pin {
+  std::string version;
+  std::string build;
+};
+
+struct Problem {
+  std::vector<Want> wants{};
+  std::vector<Rule> rules{};  // Those of no one package: the catalog's.
+  std::map<PackageKey, Selection> overrides{};
+  std::map<PackageKey, Pin> pins{};               // Kept wherever the rules allow.
+  std::set<PackageKey> fresh{};                   // Decided before the pins, which make way.
+  std::map<PackageKey, Selection> preferences{};  // Tried before a package's other candidates.
+};
+
+/// A rule or a want, as it took part in a search.
+struct Fact {
+  std::optional<PackageKey> owner;  // The package whose candidates `rule.subject` counts.
+  Rule rule;
+  std::optional<size_t> want;
+};
+
+struct Answer {
+  std::map<PackageKey, size_t> chosen{};
+  std::vector<Fact> conflict{};  // Empty on success; otherwise facts that cannot all hold.
+};
+
+/// Chooses a candidate for every package that is needed. A package is listed only once a
+/// candidate that needs it has been decided on, and a candidate's dependencies are read only
+/// when it is the best one left.
+Answer search(Universe& universe, const Problem& problem);
+
+}  // namespace tfprov

@@ -1,0 +1,177 @@
+#include "engine/stack/activation.hpp"
+
+#include <fmt/core.h>
+
+#include "base/json.hpp"
+#include "base/system.hpp"
+
+namespace tfprov {
+namespace {
+
+using Action = EnvEdit::Action;
+
+constexpr Format kActivationFormat{"activation", 1, "remove the stack and apply it again"};
+
+const Strings& action_names() {
+  static const Strings kNames{"set", "prepend", "append", "unset"};
+  return kNames;
+}
+
+std::string posix_code(const EnvEdit& edit) {
+  const std::string value = shell_quote(edit.value);
+  switch (edit.action) {
+    case Action::Set:
+      return fmt::format("export {}={}\n", edit.name, value);
+    case Action::Prepend:
+      return fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", edit.name, value);
+    case Action::Append:
+      return fmt::format("export {0}=\"${{{0}:+${{{0}}}:}}\"{1}\n", edit.name, value);
+    case Action::Unset:
+      break;
+  }
+  return fmt::format("unset {}\n", edit.name);
+}
+
+std::string fish_code(const EnvEdit& edit) {
+  if (edit.action == Action::Unset) return fmt::format("set -e {}; true\n", edit.name);
+  const std::string value =
+      "'" + replace_all(replace_all(edit.value, "\\", "\\\\"), "'", "\\'") + "'";
+  if (edit.action == Action::Set) return fmt::format("set -gx {} {}\n", edit.name, value);
+  // An empty entry would put the working directory on a search path.
+  const std::string before = fmt::format("(string match -v -- '' ${})", edit.name);
+  return fmt::format("set -gx --path {} {} {}\n", edit.name,
+                     edit.action == Action::Prepend ? value : before,
+                     edit.action == Action::Prepend ? before : value);
+}
+
+std::string code_for(const std::vector<EnvEdit>& edits, Shell shell) {
+  std::string code;
+  for (const EnvEdit& edit : edits)
+    code += shell == Shell::Fish ? fish_code(edit) : posix_code(edit);
+  return code;
+}
+
+/// Their output goes to standard error, because standard output is the user's program's.
+std::string source_scripts(const Activation& activation) {
+  std::string code;
+  for (const std::string& script : activation.scripts)
+    code += fmt::format(". {} >&2\n", shell_quote(script));
+  return code;
+}
+
+/// The variables that the scripts change.
+std::vector<EnvEdit> effect_of_scripts(const Activation& activation) {
+  const auto environment_after = [&](const std::string& code) {
+    Command command{{"bash", "-c", code + "exec env -0"}};
+    apply_edits(activation.edits, command.environment);
+    const Outcome outcome = run_captured(command);
+    if (!outcome.succeeded()) {
+      throw Error({.what = "cannot run the stack's activation scripts",
+                   .cause = outcome.describe(),
+                   .remedy = "install bash, which packages write them for"});
+    }
+    Environment environment;
+    for (const std::string_view entry : split(outcome.out, '\0'))
+      environment.emplace(cut(entry, "="));
+    return environment;
+  };
+  if (activation.scripts.empty()) return {};
+  Environment before = environment_after("");
+  std::vector<EnvEdit> edits;
+  for (const auto& [name, value] : environment_after(source_scripts(activation))) {
+    const auto old = before.extract(name);
+    if (!old || old.mapped() != value) edits.push_back({name, Action::Set, value});
+  }
+  for (const auto& gone : before) edits.push_back({gone.first, Action::Unset});
+  std::erase_if(edits, [](const EnvEdit& edit) {
+    return !is_word(edit.name, "_") || has(Strings{"_", "PWD", "OLDPWD", "SHLVL"}, edit.name);
+  });
+  return edits;
+}
+
+}  // namespace
+
+std::string shell_quote(std::string_view text) {
+  return "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
+void apply_edits(const std::vector<EnvEdit>& edits, Environment& environment) {
+  for (const EnvEdit& edit : edits) {
+    std::string& value = environment[edit.name];
+    if (edit.action == Action::Unset) {
+      environment.erase(edit.name);
+    } else if (edit.action == Action::Set || value.empty()) {
+      value = edit.value;
+    } else if (edit.action == Action::Prepend) {
+      value.insert(0, edit.value + kPathListSeparator);
+    } else {
+      value += kPathListSeparator + edit.value;
+    }
+  }
+}
+
+Command activated(const Activation& activation, Command command) {
+  const std::string bash = find_program("bash", command.environment).value_or("/bin/bash").string();
+  apply_edits(activation.edits, command.environment);
+  if (activation.scripts.empty()) {
+    apply_edits(activation.last_edits, command.environment);
+    return command;
+  }
+  // In a function, the scripts cannot see or shift the user's arguments.
+  const std::string code =
+      fmt::format("tfprov_activate() {{\n{}}}\ntfprov_activate\n{}exec -- \"$@\"",
+                  source_scripts(activation), code_for(activation.last_edits, Shell::Posix));
+  command.arguments.insert(command.arguments.begin(), {bash, "--norc", "-c", code, "tfprov"});
+  return command;
+}
+
+std::string activation_code(const Activation& activation, Shell shell) {
+  return code_for(activation.edits, shell) +
+         (shell == Shell::Fish ? code_for(effect_of_scripts(activation), shell)
+                               : source_scripts(activation)) +
+         code_for(activation.last_edits, shell);
+}
+
+std::string describe(const EnvEdit& edit) {
+  const std::string& action = action_names()[static_cast<size_t>(edit.action)];
+  if (edit.action == Action::Unset) return fmt::format("{} {}", action, edit.name);
+  if (edit.action == Action::Set) return fmt::format("{} {}={}", action, edit.name, edit.value);
+  return fmt::format("{} {} to {}", action, edit.value, edit.name);
+}
+
+void to_json(Json& json, const EnvEdit& edit) {
+  json["name"] = edit.name;
+  json["action"] = action_names()[static_cast<size_t>(edit.action)];
+  json["value"] = edit.value;
+}
+
+void from_json(const Json& json, EnvEdit& edit) {
+  json.at("name").get_to(edit.name);
+  json.at("value").get_to(edit.value);
+  const auto action = std::ranges::find(action_names(), text_at(json, "action"));
+  if (action == action_names().end() || !is_word(edit.name, "_")) {
+    throw Error({.what = "a stored edit of the variable `" + edit.name + "` is damaged",
+                 .remedy = std::string(kActivationFormat.remedy)});
+  }
+  edit.action = static_cast<Action>(action - action_names().begin());
+}
+
+void write_activation(const Path& path, const Activation& activation) {
+  Json json;
+  json["edits"] = activation.edits;
+  json["scripts"] = activation.scripts;
+  json["last_edits"] = activation.last_edits;
+  write_new_file(path, document_text(kActivationFormat, std::move(json)));
+}
+
+Activation read_activation(const Path& path) {
+  Activation activation;
+  read_document(kActivationFormat, path, [&](const Json& json) {
+    json.at("edits").get_to(activation.edits);
+    json.at("scripts").get_to(activation.scripts);
+    json.at("last_edits").get_to(activation.last_edits);
+  });
+  return activation;
+}
+
+}  // namespace tfprov

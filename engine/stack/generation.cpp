@@ -1,0 +1,51 @@
+#include "engine/stack/generation.hpp"
+
+#include "base/json.hpp"
+
+namespace tfprov {
+namespace {
+
+constexpr Format kGenerationFormat{"generation", 1,
+                                   "roll back, or remove the stack and apply it again"};
+
+}  // namespace
+
+std::string_view status_name(CheckResult::Status status) {
+  using Status = CheckResult::Status;
+  return status == Status::Passed ? "passed" : status == Status::Skipped ? "skipped" : "failed";
+}
+
+Generation Generation::read(const GenerationPaths& paths) {
+  using Status = CheckResult::Status;
+  Generation generation{.paths = paths};
+  read_document(kGenerationFormat, paths.record(), [&](const Json& json) {
+    json.at("created").get_to(generation.created);
+    json.at("recipe").get_to(generation.recipe);
+    for (const Json& stored : json.at("results")) {
+      CheckResult& result = generation.results.emplace_back(
+          CheckResult{text_at(stored, "name"), Status::Failed, text_at(stored, "detail"),
+                      text_at(stored, "identity")});
+      for (const Status status : {Status::Passed, Status::Skipped}) {
+        if (text_at(stored, "status") == status_name(status)) result.status = status;
+      }
+    }
+  });
+  return generation;
+}
+
+void Generation::write(Durability durability) const {
+  Json json;
+  json["created"] = created;
+  json["recipe"] = recipe;
+  json["results"] = Json::array();
+  for (const CheckResult& result : results) {
+    Json& stored = json["results"].emplace_back();
+    stored["name"] = result.name;
+    stored["status"] = status_name(result.status);
+    stored["detail"] = result.detail;
+    stored["identity"] = result.identity;
+  }
+  replace_file(paths.record(), document_text(kGenerationFormat, std::move(json)), durability);
+}
+
+}  // namespace tfprov

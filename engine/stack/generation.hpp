@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/stack/recipe.hpp"
+
+namespace tfprov {
+
+struct CheckResult {
+  enum class Status { Passed, Failed, Skipped };
+
+  std::string name{};
+  Status status = Status::Failed;
+  std::string detail{};
+  std::string identity{};  // What was checked and on what; see `Check`.
+};
+
+std::string_view status_name(CheckResult::Status status);
+
+/// The folder inside a generation that holds tfprov's own files.
+constexpr std::string_view kOwnFolder = ".tfprov";
+
+/// Where a generation keeps things. The folder is the prefix that its files have embedded.
+struct GenerationPaths {
+  Path prefix;
+
+  Path own() const { return prefix / kOwnFolder; }
+  Path record() const { return own() / "generation.json"; }
+  Path activation() const { return own() / "activation.json"; }
+  Path files() const { return own() / "files"; }
+  Path pin() const { return own() / "pin"; }  // Locked, shared, by each `run`.
+  Path launchers() const { return own() / "bin"; }
+};
+
+struct Generation {
+  GenerationPaths paths{};
+  int64_t created = 0;  // Seconds since 1970.
+  Recipe recipe{};
+  std::vector<CheckResult> results{};  // The latest of each check.
+
+  static Generation read(const GenerationPaths& paths);
+  void write(Durability durability) const;
+};
+
+}  // namespace tfprov

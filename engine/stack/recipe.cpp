@@ -1,0 +1,29 @@
+#include "engine/stack/recipe.hpp"
+
+#include "base/json.hpp"
+#include "engine/stack/activation.hpp"
+
+namespace tfprov {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, name, capability)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, platform, gpu_builds, without_gpu, gpus, driver_cuda,
+                                   glibc, kernel, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CommandCheck, name, run, expect, timeout_seconds)
+
+void to_json(Json& json, const Recipe& recipe) {
+  json["target"] = recipe.target;
+  json["solution"] = recipe.solution;
+  json["env"] = recipe.env;
+  json["checks"] = recipe.checks;
+  json["digest"] = recipe.digest;
+}
+
+void from_json(const Json& json, Recipe& recipe) {
+  json.at("target").get_to(recipe.target);
+  json.at("solution").get_to(recipe.solution);
+  json.at("env").get_to(recipe.env);
+  json.at("checks").get_to(recipe.checks);
+  json.at("digest").get_to(recipe.digest);
+}
+
+}  // namespace tfprov

@@ -1,0 +1,118 @@
+#include "engine/target/target.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/system.hpp"
+
+namespace tfprov {
+namespace {
+
+/// The same for "NVIDIA GeForce GTX 1070" and "gtx1070".
+std::string gpu_key(std::string_view name) {
+  std::string key;
+  const std::string folded = lower(name);
+  for (const std::string_view word : words(folded, " -_")) {
+    if (word != "nvidia" && word != "geforce" && word != "tesla") key += word;
+  }
+  return key;
+}
+
+Gpu read_gpu(const Written& written, const Catalog& catalog) {
+  std::string_view digits = written.text;
+  if (consume(digits, "sm_") && parse_number(digits) >= 10U) {
+    return {written.text, fmt::format("{}.{}", digits.substr(0, digits.size() - 1), digits.back())};
+  }
+  Strings names;
+  for (const auto& [name, capability] : catalog.gpus) {
+    if (gpu_key(name) == gpu_key(written.text)) return {name, capability};
+    names.push_back(name);
+  }
+  const std::optional<std::string> near = nearest(written.text, names);
+  fail_at(written.where, fmt::format("the catalog has no GPU named `{}`", written.text),
+          fmt::format("{}give its compute capability, as in sm_61, or `none` alone",
+                      near ? fmt::format("did you mean `{}`? Otherwise ", *near) : ""));
+}
+
+std::string cuda_of_driver(const Written& written, const Catalog& catalog) {
+  const std::vector<uint64_t> version = release_numbers(written.text);
+  std::string cuda;
+  for (const Driver& driver : catalog.drivers) {
+    std::vector<uint64_t> oldest = release_numbers(driver.version);
+    oldest.resize(version.size());  // So that `535` stands for its whole branch.
+    if (!version.empty() && oldest <= version &&
+        release_numbers(cuda) < release_numbers(driver.cuda)) {
+      cuda = driver.cuda;
+    }
+  }
+  if (cuda.empty()) {
+    fail_at(written.where,
+            fmt::format("`{}` is not a driver that runs CUDA 8 or later", written.text),
+            "give the version that nvidia-smi shows, as in 535.54.03");
+  }
+  return cuda;
+}
+
+std::string read_platform(const std::optional<Written>& written) {
+  const Written platform = written.value_or(Written{host_platform(), {"this machine"}});
+  if (platform.text != "linux-64") {
+    fail_at(platform.where,
+            fmt::format("this release does not support the platform `{}`", platform.text),
+            "use linux-64");
+  }
+  return platform.text;
+}
+
+}  // namespace
+
+std::string Target::kind() const {
+  std::set<std::string> capabilities;
+  for (const Gpu& gpu : gpus) capabilities.insert("sm_" + replace_all(gpu.capability, ".", ""));
+  return fmt::format("{}/{}{}{}", platform, gpu_builds ? "gpu" : "cpu", gpus.empty() ? "" : "/",
+                     join({capabilities.begin(), capabilities.end()}, "+"));
+}
+
+Target this_machine() {
+  return {
+      .platform = host_platform(), .glibc = host_glibc_version(), .kernel = host_kernel_version()};
+}
+
+Target choose_target(const Manifest& manifest, const TargetSpec& flags, const Catalog& catalog,
+                     const GpuQuery& machine) {
+  const TargetSpec& written = manifest.target;
+  const std::vector<Written>& declared = flags.gpus.empty() ? written.gpus : flags.gpus;
+  Target target = this_machine();
+  target.platform = read_platform(flags.platform ? flags.platform : written.platform);
+  target.without_gpu = declared.size() == 1 && lower(declared[0].text) == "none";
+  if (target.without_gpu) {
+    target.reason = "the target has no GPU";
+  } else if (!declared.empty()) {
+    for (const Written& gpu : declared) target.gpus.push_back(read_gpu(gpu, catalog));
+    target.reason = "the target has " + target.gpus[0].name;
+  } else {
+    const GpuReport& found = machine();
+    if (!found.problem.empty()) {
+      throw Error(
+          {.what = "this machine has an NVIDIA GPU but no usable driver",
+           .cause = found.problem,
+           .remedy = "install or repair the driver; to go without the GPU, pass `--gpu none`"});
+    }
+    target.gpus = found.gpus;
+    target.driver_cuda = found.cuda;
+    target.reason = "this machine has " + (found.gpus.empty() ? "no GPU" : found.gpus[0].name);
+  }
+  if (const auto& driver = flags.driver ? flags.driver : written.driver) {
+    target.driver_cuda = cuda_of_driver(*driver, catalog);
+  }
+  target.gpu_builds = !target.gpus.empty();
+  for (const StackEntry& entry : manifest.stack) {
+    if (catalog.component(entry).selects_gpu && !target.gpu_builds) {
+      target.gpu_builds = true;
+      target.reason = "the manifest names " + entry.name;
+    }
+  }
+  return target;
+}
+
+}  // namespace tfprov

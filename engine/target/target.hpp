@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/catalog/catalog.hpp"
+
+namespace tfprov {
+
+struct Gpu {
+  std::string name;
+  std::string capability;  // Such as 6.1.
+};
+
+/// What NVIDIA's driver says of this machine.
+struct GpuReport {
+  std::vector<Gpu> gpus{};
+  std::string cuda{};     // The newest CUDA that the driver runs.
+  std::string problem{};  // Set when there is NVIDIA hardware but no usable driver.
+};
+
+/// Asking starts the driver, so it is put off until the answer matters.
+using GpuQuery = std::function<const GpuReport&()>;
+
+/// The machine that a stack is for.
+struct Target {
+  std::string platform{};
+  bool gpu_builds = false;
+  bool without_gpu = false;  // The user said `gpu: none`.
+  std::vector<Gpu> gpus{};
+  std::string driver_cuda{};  // Empty when no driver constrains the solve.
+  std::string glibc{};
+  std::string kernel{};
+  std::string reason{};  // Why GPU or CPU builds.
+
+  /// What a lock files its solution under, such as `linux-64/cpu` or `linux-64/gpu/sm_61`.
+  std::string kind() const;
+};
+
+/// Its platform, C library and kernel; nothing of its GPUs.
+Target this_machine();
+
+/// `flags` override the manifest's `target`, and the machine supplies what both leave out.
+Target choose_target(const Manifest& manifest, const TargetSpec& flags, const Catalog& catalog,
+                     const GpuQuery& machine);
+
+}  // namespace tfprov
