@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.25)
+project(tfprov VERSION 0.1.0 LANGUAGES CXX)
+
+option(TFPROV_TESTS "Build the tests" ON)
+option(TFPROV_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# The hot loops are in the libraries, and -O1 builds much sooner than -O2.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${TFPROV_WERROR})
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+
+foreach(package CLI11 CURL fmt LibArchive nlohmann_json OpenSSL simdjson Threads tomlplusplus yaml-cpp)
+  find_package(${package} REQUIRED)
+endforeach()
+include(cmake/default_indexes.cmake)
+
+# One library for each part. A part links only those below it, which keeps the layers one-way.
+function(add_part name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  if(NOT name STREQUAL base)
+    target_precompile_headers(${name} REUSE_FROM base)
+  endif()
+endfunction()
+
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} manifests/*.yaml plugins/*/*.py)
+add_custom_command(
+  OUTPUT generated/embedded.cpp
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${PROJECT_BINARY_DIR}/generated/embedded.cpp
+          -P cmake/embed.cmake
+  DEPENDS ${embedded} cmake/embed.cmake
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  VERBATIM)
+
+add_part(base base fmt::fmt nlohmann_json::nlohmann_json yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})
+target_sources(base PRIVATE ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
+target_precompile_headers(base PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <mutex>
+                          <optional> <set> <thread> <fmt/core.h> <nlohmann/json.hpp>)
+add_part(cache cache base CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto)
+add_part(engine engine cache)
+add_part(plugin_python plugins/python engine)
+add_part(plugin_conda plugins/conda plugin_python simdjson::simdjson)
+add_part(plugin_pypi plugins/pypi plugin_python tomlplusplus::tomlplusplus)
+add_part(plugin_archive plugins/archive engine)
+add_part(plugin_probe plugins/probe engine)
+add_part(cli cli plugin_conda plugin_pypi plugin_archive plugin_probe CLI11::CLI11)
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_DEFINITIONS
+                            TFPROV_VERSION="${PROJECT_VERSION}")
+
+add_executable(tfprov cli/main.cpp)
+target_link_libraries(tfprov PRIVATE cli)
+
+if(TFPROV_TESTS)
+  add_subdirectory(tests)
+endif()

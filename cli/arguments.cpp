@@ -1,0 +1,175 @@
+#include "cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.hpp"
+#include "plugins/probe/verifier.hpp"
+
+namespace tfprov::cli {
+namespace {
+
+constexpr const char* kDefaultManifest = "stack.yaml";
+
+class Grammar {
+ public:
+  explicit Grammar(Arguments& a) : a_(a) {
+    app.set_version_flag("--version", "tfprov " TFPROV_VERSION);
+    app.footer(
+        "STACK is a manifest's path, or an applied stack's name or folder; the default is "
+        "stack.yaml.\n"
+        "Exit status: 0 done, 1 other failure, 2 bad usage or manifest, 3 no solution,\n"
+        "4 download or checksum failed, 5 verification failed.");
+    app.require_subcommand(0, 1);
+    add_changing_commands();
+    add_using_commands();
+  }
+
+  CLI::App app{"Installs a deep-learning stack from a manifest, and switches to it once it works.",
+               "tfprov"};
+
+ private:
+  CLI::App& command(const char* name, const char* description, const char* subject,
+                    bool reports = true) {
+    CLI::App& command = *app.add_subcommand(name, description)->footer("");
+    command.add_option(subject, a_.subject)->type_name("");
+    if (reports) command.add_flag("--json", a_.json, "Print the result as JSON");
+    return command;
+  }
+
+  void add_target_options(CLI::App& command) {
+    command.add_option("--platform", a_.platform, "Override target.platform");
+    command
+        .add_option("--gpu", a_.gpus, "Override target.gpu: a name, sm_61 or none; may be repeated")
+        ->allow_extra_args(false);
+    command.add_option("--driver", a_.driver, "Override target.driver");
+    command.add_flag("--offline", a_.offline, "Use only what is on this machine");
+  }
+
+  void add_check_options(CLI::App& command) {
+    CLI::Option* off =
+        command.add_flag("--no-verify", a_.no_verify, "Skip the checks; the next apply runs them");
+    command.add_flag("--require-gpu", a_.require_gpu, "Fail where a GPU check would be skipped")
+        ->excludes(off);
+  }
+
+  void add_plan_options(CLI::App& command) {
+    add_target_options(command);
+    add_check_options(command);
+    command.add_option("--prefix", a_.prefix, "Keep the stack in this folder")->type_name("DIR");
+    command.add_flag("--replace", a_.replace, "Take the stack over from another manifest");
+    command.add_flag("--locked", a_.locked, "Fail if the lock is out of date for this target");
+  }
+
+  void add_changing_commands() {
+    CLI::App& plan = command("plan", "Show what apply would do, and change nothing", "MANIFEST");
+    add_plan_options(plan);
+    plan.add_option("--out", a_.out, "Save the plan, to apply later")->type_name("FILE");
+
+    CLI::App& apply =
+        command("apply", "Make a stack what its manifest or a saved plan says", "MANIFEST");
+    add_plan_options(apply);
+    apply.add_flag("--dry-run", a_.dry_run, "The same as plan");
+
+    CLI::App& lock =
+        command("lock", "Write the lock beside a manifest, keeping existing pins", "MANIFEST");
+    add_target_options(lock);
+    lock.add_option("--update", a_.rest, "Let go of these pins, or of all")
+        ->expected(0, -1)
+        ->type_name("[NAME...]");
+
+    CLI::App& add = command("add", "Add packages to a stack's manifest, and apply it", "STACK");
+    add.add_option("SPEC", a_.rest, "Such as keras or \"numpy<2\"")->required()->type_name("");
+    CLI::Option* conda = add.add_flag("--conda", a_.conda, "Add under conda");
+    add.add_flag("--pip", a_.pip, "Add under pip, even a name that the catalog has")
+        ->excludes(conda);
+    CLI::App& drop =
+        command("drop", "Take packages out of a stack's manifest, and apply it", "STACK");
+    drop.add_option("NAME", a_.rest)->required()->type_name("");
+    for (CLI::App* editing : {&add, &drop}) {
+      add_target_options(*editing);
+      add_check_options(*editing);
+    }
+
+    command("rollback", "Go back to the generation before the active one, or to N", "STACK")
+        .add_option("N", a_.generation)
+        ->type_name("");
+    command("remove", "Delete a stack; its manifest, lock and downloads stay", "STACK")
+        .get_option("STACK")
+        ->required();
+  }
+
+  void add_using_commands() {
+    CLI::App& run =
+        command("run", "Run a program in a stack: run STACK -- PROGRAM...", "STACK", false);
+    run.add_option("PROGRAM", a_.rest)->required()->type_name("");
+    command("env", "Print a stack's activation, for: eval \"$(tfprov env STACK)\"", "STACK", false)
+        .add_option("--shell", a_.shell, "Default: the one in SHELL")
+        ->check(CLI::IsMember({"bash", "zsh", "sh", "fish"}));
+    CLI::App& verify = command("verify", "Run a stack's checks again", "STACK");
+    verify.add_flag("--files", a_.files, "Also hash every file");
+    verify.add_flag("--repair", a_.repair, "First restore the files that have changed");
+    verify.add_flag("--require-gpu", a_.require_gpu, "Fail where a GPU check would be skipped");
+    command("status", "Show a stack's versions and checks, and whether it matches its manifest",
+            "STACK");
+    command("list", "List the stacks, or one stack's packages", "STACK");
+    command("history", "List a stack's generations", "STACK");
+  }
+
+  Arguments& a_;
+};
+
+/// `run STACK [--] PROGRAM...`, where every later word is the program's, option or not.
+std::optional<Arguments> parse_run(const Strings& words) {
+  if (words.size() < 3 || words[0] != "run") return std::nullopt;
+  const bool has_stack = words[1] != "--";
+  const auto program = words.begin() + (has_stack && words[2] == "--" ? 3 : 2);
+  if (program == words.end() ||
+      (has_stack && (words[1].starts_with('-') || (words[2] != "--" && words[2].starts_with('-')))))
+    return std::nullopt;
+  return Arguments{.command = "run",
+                   .subject = has_stack ? words[1] : kDefaultManifest,
+                   .rest = {program, words.end()}};
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(Strings words) {
+  if (std::optional<Arguments> run = parse_run(words)) return run;
+  if (words.size() == 3 && words[0] == probe::kProbeCommand)
+    return Arguments{.command = words[0], .rest = {words[1], words[2]}};
+
+  Arguments arguments;
+  Grammar grammar(arguments);
+  Strings commands;
+  for (const CLI::App* command : grammar.app.get_subcommands({}))
+    commands.push_back(command->get_name());
+  const std::string first = words.empty() ? "" : words[0];
+  if (!first.starts_with('-') && !has(commands, first)) {
+    const std::optional<std::string> near = nearest(first, commands);
+    throw Error(
+        {.code = ErrorCode::Usage,
+         .what = first.empty() ? "no command was given" : "there is no command `" + first + "`",
+         .remedy = near ? "did you mean `" + *near + "`?" : "see `tfprov --help`"});
+  }
+  try {
+    std::ranges::reverse(words);
+    grammar.app.parse(words);
+    if (grammar.app.get_subcommands().empty()) throw CLI::RequiredError("A command");
+  } catch (const CLI::Success& shown) {
+    grammar.app.exit(shown);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw Error({.code = ErrorCode::Usage,
+                 .what = error.what(),
+                 .remedy = "see `tfprov " + (has(commands, first) ? first + " " : "") + "--help`"});
+  }
+  const CLI::App& command = *grammar.app.get_subcommands()[0];
+  arguments.command = command.get_name();
+  arguments.update = arguments.command == "lock" && command.count("--update") > 0;
+  if (arguments.update) std::erase(arguments.rest, "");
+  if (arguments.subject.empty() && arguments.command != "list")
+    arguments.subject = kDefaultManifest;
+  return arguments;
+}
+
+}  // namespace tfprov::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/context.hpp"
+
+namespace tfprov::cli {
+
+// Those that start from a manifest.
+void plan_command(const Context& context);
+void apply_command(const Context& context);
+void lock_command(const Context& context);
+void add_command(const Context& context);
+void drop_command(const Context& context);
+
+// Those that start from an applied stack.
+void run_command(const Context& context);
+void env_command(const Context& context);
+void verify_command(const Context& context);
+void status_command(const Context& context);
+void list_command(const Context& context);
+void history_command(const Context& context);
+void rollback_command(const Context& context);
+void remove_command(const Context& context);
+
+}  // namespace tfprov::cli

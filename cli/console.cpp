@@ -1,0 +1,107 @@
+#include "cli/console.hpp"
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace tfprov::cli {
+namespace {
+
+constexpr size_t kMostBars = 8;
+constexpr size_t kBarWidth = 20;
+
+std::string bar_line(const std::string& name, uint64_t done, uint64_t total, size_t width) {
+  const size_t filled = total == 0 ? 0 : std::min<size_t>(kBarWidth, done * kBarWidth / total);
+  const std::string figures =
+      fmt::format(" [{:<{}}] {:>8} of {:>8}", std::string(filled, '#'), kBarWidth, human_size(done),
+                  total == 0 ? "?" : human_size(total));
+  // A line that wraps could not be erased.
+  const size_t room =
+      std::min<size_t>(48, width > figures.size() + 8 ? width - figures.size() - 1 : 8);
+  return fmt::format("{:<{}.{}}{}", printable(name), room, room, figures).substr(0, width - 1) +
+         "\n";
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_c1 = byte >= 0x80 && byte < 0xA0 && safe.ends_with('\xC2');
+    if (is_c1) safe.pop_back();
+    if (is_c1 || byte == 0x7F || (byte < 0x20 && c != '\n' && c != '\t')) {
+      safe += fmt::format("\\x{:02x}", byte);
+    } else {
+      safe += c;
+    }
+  }
+  return safe;
+}
+
+std::string human_size(uint64_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  if (size < 999'500) return fmt::format("{:.0f} kB", std::max(size / 1e3, bytes > 0 ? 1.0 : 0.0));
+  return size < 999'950'000 ? fmt::format("{:.1f} MB", size / 1e6)
+                            : fmt::format("{:.2f} GB", size / 1e9);
+}
+
+std::string hanging(std::string_view text, size_t indent) {
+  return replace_all(text, "\n", "\n" + std::string(indent, ' '));
+}
+
+Console::Console() : width_(terminal_width()) {}
+
+void Console::say(const std::string& line) {
+  const std::lock_guard guard(mutex_);
+  draw(line + "\n");
+}
+
+void Console::warn(const std::string& line) {
+  say("warning: " + line);
+}
+
+void Console::report(const Diagnostic& error) {
+  std::string text = "error: " + error.what;
+  if (!error.cause.empty()) text += "\n  cause: " + hanging(error.cause, 9);
+  if (!error.remedy.empty()) text += "\n  remedy: " + hanging(error.remedy, 10);
+  say(text);
+}
+
+void Console::transferred(const std::string& name, uint64_t done, uint64_t total) {
+  using std::chrono_literals::operator""ms;
+  const std::lock_guard guard(mutex_);
+  transfers_[name] = {done, total};
+  const auto waited = std::chrono::steady_clock::now() - drawn_;
+  if (width_ && waited > 100ms) draw("");
+  if (!width_ && waited > 10'000ms)
+    draw(fmt::format("Downloading {}: {} so far\n", name, human_size(done)));
+}
+
+void Console::transfer_ended(const std::string& name, bool complete) {
+  const std::lock_guard guard(mutex_);
+  const auto ended = transfers_.extract(name);
+  if (!width_ && complete && ended) {
+    draw(fmt::format("Downloaded {} ({})\n", name, human_size(ended.mapped().done)));
+  } else if (bars_shown_ > 0) {
+    draw("");
+  }
+}
+
+void Console::draw(const std::string& lines) {
+  std::string text = bars_shown_ > 0 ? fmt::format("\x1b[{}A\x1b[J", bars_shown_) : "";
+  text += printable(lines);
+  bars_shown_ = 0;
+  for (const auto& [name, transfer] : transfers_) {
+    if (!width_ || bars_shown_ == kMostBars) break;
+    text += bar_line(name, transfer.done, transfer.total, *width_);
+    ++bars_shown_;
+  }
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  drawn_ = std::chrono::steady_clock::now();
+}
+
+}  // namespace tfprov::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/progress.hpp"
+
+namespace tfprov::cli {
+
+/// `text` with control characters spelled out, so that no package or manifest can steer a terminal.
+std::string printable(std::string_view text);
+std::string human_size(uint64_t bytes);
+/// `text` with every line but the first indented.
+std::string hanging(std::string_view text, size_t indent);
+
+/// Standard error: bars that redraw on a terminal, and plain lines elsewhere.
+class Console final : public Progress {
+ public:
+  Console();
+
+  void say(const std::string& line) override;
+  void warn(const std::string& line) override;
+  void transferred(const std::string& name, uint64_t done, uint64_t total) override;
+  void transfer_ended(const std::string& name, bool complete) override;
+  void report(const Diagnostic& error);
+
+ private:
+  struct Transfer {
+    uint64_t done = 0;
+    uint64_t total = 0;
+  };
+
+  /// Prints `lines` above the bars. The mutex must be held.
+  void draw(const std::string& lines);
+
+  std::mutex mutex_;
+  std::optional<size_t> width_;
+  std::map<std::string, Transfer> transfers_;
+  size_t bars_shown_ = 0;
+  std::chrono::steady_clock::time_point drawn_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace tfprov::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "cli/arguments.hpp"
+#include "cli/render.hpp"
+#include "engine/pipeline.hpp"
+
+namespace tfprov::cli {
+
+/// What every command starts from.
+class Context {
+ public:
+  Context(Arguments arguments, Progress& progress);
+
+  /// With the plugins in place, for a manifest and the target that it and the flags choose.
+  std::unique_ptr<Session> session_for(Manifest manifest) const;
+  /// For a generation as it was made. The manifest, which may be gone, only supplies addresses.
+  std::unique_ptr<Session> session_for(const Stack& stack, const Target& target) const;
+
+  Options options() const;
+  void print(const nlohmann::json& report, Renderer render) const;
+
+  Arguments arguments;
+  Progress& progress;
+  Path home;
+  Stacks stacks;
+
+ private:
+  std::unique_ptr<Session> new_session(Manifest manifest) const;
+};
+
+void print_text(std::string_view text);
+
+}  // namespace tfprov::cli

@@ -1,0 +1,85 @@
+#include <map>
+
+#include "base/system.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "plugins/probe/cublas_probe.hpp"
+#include "plugins/probe/verifier.hpp"
+
+namespace tfprov::cli {
+namespace {
+
+int exit_status(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::Usage:
+      return 2;
+    case ErrorCode::NoSolution:
+      return 3;
+    case ErrorCode::Download:
+    case ErrorCode::NotFound:
+    case ErrorCode::Refused:
+    case ErrorCode::Checksum:
+      return 4;
+    case ErrorCode::Verification:
+      return 5;
+    case ErrorCode::Other:
+    case ErrorCode::Outdated:
+      break;
+  }
+  return 1;
+}
+
+Diagnostic diagnose(const fs::filesystem_error& error) {
+  const std::error_code code = error.code();
+  const bool is_full = code == std::errc::no_space_on_device;
+  const bool is_denied =
+      code == std::errc::permission_denied || code == std::errc::read_only_file_system;
+  return {.what = "cannot use " + error.path1().string(),
+          .cause = code.message(),
+          .remedy = is_full ? "free some space, or set TFPROV_HOME to a folder on a larger disk"
+                    : is_denied
+                        ? "check its permissions, or set TFPROV_HOME to a folder that you own"
+                        : "check that path and its disk, then run the command again"};
+}
+
+void probe_command(const Context& context) {
+  print_text(probe::probe_cublas(context.arguments.rest[0], context.arguments.rest[1]) + "\n");
+}
+
+void dispatch(Strings words, Progress& progress) {
+  static const std::map<std::string_view, void (*)(const Context&)> kCommands{
+      {"plan", plan_command},       {"apply", apply_command},
+      {"lock", lock_command},       {"add", add_command},
+      {"drop", drop_command},       {"run", run_command},
+      {"env", env_command},         {"verify", verify_command},
+      {"status", status_command},   {"list", list_command},
+      {"history", history_command}, {"rollback", rollback_command},
+      {"remove", remove_command},   {probe::kProbeCommand, probe_command}};
+  if (std::optional<Arguments> arguments = parse_arguments(std::move(words))) {
+    const Context context(std::move(*arguments), progress);
+    kCommands.at(context.arguments.command)(context);
+  }
+}
+
+}  // namespace
+}  // namespace tfprov::cli
+
+int main(int argc, char** argv) {
+  using namespace tfprov;
+  cli::Console console;
+  try {
+    use_utf8_names();
+    cli::dispatch({argv + 1, argv + argc}, console);
+    return 0;
+  } catch (const Error& error) {
+    console.report(error.diagnostic());
+    return cli::exit_status(error.code());
+  } catch (const fs::filesystem_error& error) {
+    console.report(cli::diagnose(error));
+  } catch (const std::exception& error) {
+    console.report({.what = "an unexpected failure",
+                    .cause = error.what(),
+                    .remedy = "please report this, with the manifest"});
+  }
+  return 1;
+}

@@ -1,0 +1,140 @@
+#include <fmt/core.h>
+
+#include "base/json.hpp"
+#include "cli/commands.hpp"
+#include "cli/reports.hpp"
+#include "engine/manifest/editor.hpp"
+
+namespace tfprov::cli {
+namespace {
+
+void apply_saved(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  if (!arguments.prefix.empty() || !arguments.gpus.empty() || !arguments.driver.empty() ||
+      !arguments.platform.empty()) {
+    fail_at({arguments.subject}, "a saved plan has its prefix and target already",
+            "give those options to `tfprov plan`");
+  }
+  const SavedPlan saved = SavedPlan::read(arguments.subject);
+  Target target = saved.recipe.target;
+  target.glibc = this_machine().glibc;  // The plan may have been made on another machine.
+  const std::unique_ptr<Session> session =
+      context.session_for(Stack{.manifest = saved.manifest}, target);
+  if (arguments.dry_run || arguments.command == "plan") {
+    const Stack stack = Stack::read(saved.stack_folder);
+    saved.require_current(*session, stack);
+    return context.print(
+        plan_report(make_plan(*session, stack, saved.recipe, context.options().checks),
+                    session->manifest.name),
+        render_plan);
+  }
+  context.print(apply_report(apply_saved_plan(*session, context.stacks, saved, context.options())),
+                render_apply);
+}
+
+ManifestEditor::NameOf names_by(Plugin& plugin) {
+  return [&plugin](const Yaml& entry) {
+    return entry
+               ? plugin.name_of({std::string(trim(entry.text())),
+                                 entry.where.line > 0 ? entry.where : Location{"the command line"}})
+               : "";
+  };
+}
+
+/// The manifest is written only once the stack that it describes has passed its checks.
+void edit_and_apply(
+    const Context& context,
+    const std::function<void(const Session&, ManifestEditor&, const std::string&)>& edit) {
+  Options options = context.options();
+  Path path = context.arguments.subject;
+  if (!fs::is_regular_file(path)) {
+    const Stack stack = context.stacks.find(context.arguments.subject);
+    path = stack.manifest;
+    options.prefix = stack.folder;
+  }
+  const std::unique_ptr<Session> session = context.session_for(load_manifest(path));
+  const std::string original = session->manifest.text;
+  ManifestEditor editor(original, path.string());
+  for (const std::string& word : context.arguments.rest) edit(*session, editor, word);
+
+  const std::unique_ptr<Session> edited = context.session_for(parse_manifest(path, editor.text()));
+  const Applied applied = apply_manifest(*edited, context.stacks, options, [&] {
+    if (read_file(path) != original) {
+      throw Error(
+          {.what = path.string() + " was changed meanwhile", .remedy = "run the command again"});
+    }
+    if (editor.text() != original) replace_file(path, editor.text(), Durability::Synced);
+  });
+  context.print(apply_report(applied), render_apply);
+}
+
+}  // namespace
+
+void plan_command(const Context& context) {
+  if (SavedPlan::is_one(context.arguments.subject)) return apply_saved(context);
+  const std::unique_ptr<Session> session =
+      context.session_for(load_manifest(context.arguments.subject));
+  const Plan plan = plan_manifest(*session, context.stacks, context.options());
+  if (!context.arguments.out.empty())
+    SavedPlan::of(plan, session->manifest).write(context.arguments.out);
+  context.print(plan_report(plan, session->manifest.name), render_plan);
+}
+
+void apply_command(const Context& context) {
+  if (SavedPlan::is_one(context.arguments.subject)) return apply_saved(context);
+  if (context.arguments.dry_run) return plan_command(context);
+  const std::unique_ptr<Session> session =
+      context.session_for(load_manifest(context.arguments.subject));
+  context.print(apply_report(apply_manifest(*session, context.stacks, context.options())),
+                render_apply);
+}
+
+void lock_command(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  const std::unique_ptr<Session> session = context.session_for(load_manifest(arguments.subject));
+  const Locked locked = lock_manifest(
+      *session,
+      {.everything = arguments.update && arguments.rest.empty(), .names = arguments.rest});
+  context.print(lock_report(locked, *session), render_lock);
+}
+
+void add_command(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  edit_and_apply(context, [&](const Session& session, ManifestEditor& editor,
+                              const std::string& spec) {
+    std::string_view rest = spec;
+    const std::string name = lower(consume_while(rest, is_alnum));
+    const std::string versions =
+        rest.empty() ? "*" : std::string(trim(rest, rest.starts_with('=') ? "= " : " "));
+    const bool has_range =
+        rest.empty() || (!has(std::string_view("-_."), rest[0]) && VersionRange::parse(versions));
+    if (!arguments.conda && !arguments.pip && has_range &&
+        session.catalog.component(name) != nullptr) {
+      editor.put_member("stack", name, versions);
+    } else if (arguments.conda) {
+      editor.put_item("conda", spec, names_by(session.plugin("conda")));
+    } else {
+      editor.put_item("pip", spec, names_by(session.plugin("pypi")));
+    }
+  });
+}
+
+void drop_command(const Context& context) {
+  edit_and_apply(
+      context, [&](const Session& session, ManifestEditor& editor, const std::string& name) {
+        bool found =
+            editor.remove("stack", lower(name), [](const Yaml& entry) { return lower(entry.key); });
+        found = editor.remove("conda", lower(name), names_by(session.plugin("conda"))) || found;
+        const ManifestEditor::NameOf project_of = names_by(session.plugin("pypi"));
+        found = editor.remove("pip", project_of({.kind = Yaml::Kind::Text, .scalar = name}),
+                              project_of) ||
+                found;
+        if (!found) {
+          fail_at({session.manifest.path.string()},
+                  fmt::format("the manifest does not list `{}`", name),
+                  "drop what it lists; a dependency goes with the last package that needs it");
+        }
+      });
+}
+
+}  // namespace tfprov::cli

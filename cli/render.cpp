@@ -1,0 +1,194 @@
+#include "cli/render.hpp"
+
+#include <fmt/core.h>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "cli/console.hpp"
+
+namespace tfprov::cli {
+namespace {
+
+/// Columns as wide as their widest cell. The last may have several lines.
+std::string table(const std::vector<Strings>& rows, size_t indent = 0) {
+  std::vector<size_t> widths;
+  for (const Strings& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Strings& row : rows) {
+    std::string line(indent, ' ');
+    for (size_t i = 0; i + 1 < row.size(); ++i) line += fmt::format("{:<{}}  ", row[i], widths[i]);
+    line += hanging(row.back(), indent + 4);
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string count_of(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string versions(const Json& report) {
+  Strings parts;
+  for (const auto& entry : report["stack"].items())
+    parts.push_back(entry.key() + " " + entry.value().get<std::string>());
+  const size_t count =
+      report.contains("packages") ? report["packages"].size() : number_at(report, "package_count");
+  return parts.empty() ? count_of(count, "package")
+                       : fmt::format("{} ({})", join(parts, ", "), count_of(count, "package"));
+}
+
+std::string builds(const Json& report) {
+  return fmt::format("{} builds, because {}", text_at(report, "builds"), text_at(report, "reason"));
+}
+
+std::string heading(const Json& report, const std::string& name) {
+  return fmt::format("{}: {}\n{}.\n", name, versions(report), builds(report));
+}
+
+std::string notes(const Json& report) {
+  std::string text;
+  for (const std::string& note : texts_at(report, "notes")) text += "note: " + note + "\n";
+  return text;
+}
+
+std::string totals(const Json& report) {
+  std::map<std::string, size_t> counts;
+  uint64_t bytes = 0;
+  bool all_sized = true;
+  for (const Json& step : report["steps"]) {
+    ++counts[text_at(step, "kind")];
+    bytes += number_at(step, "bytes");
+    all_sized = all_sized && (step.contains("bytes") || step["kind"] != "download");
+  }
+  return fmt::format("{} to install, {} to change, {} to remove; {}{} to download.",
+                     counts["install"], counts["change"], counts["remove"],
+                     all_sized ? "" : "over ",
+                     counts["download"] == 0 ? "nothing" : human_size(bytes));
+}
+
+std::string check_table(const Json& report, size_t indent) {
+  std::vector<Strings> rows;
+  for (const Json& check : report["checks"])
+    rows.push_back({text_at(check, "status"), text_at(check, "name"), text_at(check, "detail")});
+  return table(rows, indent);
+}
+
+std::string restored(const Json& report) {
+  const size_t count = texts_at(report, "restored").size();
+  return count == 0 ? "" : fmt::format("Restored {} that had changed.\n", count_of(count, "file"));
+}
+
+}  // namespace
+
+std::string render_plan(const Json& report) {
+  std::map<std::string, uint64_t> downloads;
+  for (const Json& step : report["steps"]) {
+    if (step["kind"] == "download") downloads[text_at(step, "name")] = number_at(step, "bytes");
+  }
+  // A download shares the line of the package that it is for.
+  std::vector<Strings> rows;
+  for (const Json& step : report["steps"]) {
+    if (step["kind"] == "download") continue;
+    const auto download = step["kind"] == "install" || step["kind"] == "change"
+                              ? downloads.extract(text_at(step, "name"))
+                              : decltype(downloads)::node_type();
+    rows.push_back({text_at(step, "kind"), text_at(step, "name"), text_at(step, "version"),
+                    download && download.mapped() > 0 ? human_size(download.mapped()) : "",
+                    text_at(step, "detail")});
+  }
+  for (const auto& [name, bytes] : downloads)
+    rows.insert(rows.begin(), {"download", name, "", bytes > 0 ? human_size(bytes) : "", ""});
+  return heading(report, text_at(report, "name")) +
+         (rows.empty() ? "" : "\n" + table(rows, 2) + "\n") + notes(report) +
+         (report["changes"] == true ? totals(report) : "No changes.") + "\n";
+}
+
+std::string render_apply(const Json& report) {
+  const std::string name = text_at(report, "name");
+  const uint64_t generation = number_at(report, "generation");
+  if (report["steps"].empty())
+    return fmt::format("No changes. Generation {} of {} is active.\n", generation, name);
+  return heading(report, name) + check_table(report, 2) + notes(report) +
+         fmt::format("{}Generation {} of {} is active.\n",
+                     report["changes"] == true ? "" : "No changes. ", generation, name);
+}
+
+std::string render_lock(const Json& report) {
+  return heading(report, text_at(report, "target")) +
+         fmt::format("{} {}\n", report["changes"] == true ? "Wrote" : "No changes to",
+                     text_at(report, "lock"));
+}
+
+std::string render_checks(const Json& report) {
+  return restored(report) +
+         (report["checks"].empty() ? "The stack has no checks.\n" : check_table(report, 0));
+}
+
+std::string render_status(const Json& report) {
+  const std::string drift = text_at(report, "drift");
+  const Strings owed = texts_at(report, "owed_checks");
+  return heading(report, text_at(report, "name")) + check_table(report, 2) +
+         table({{"generation", fmt::format("{}, made {}", number_at(report, "generation"),
+                                           text_at(report, "created"))},
+                {"prefix", text_at(report, "prefix")},
+                {"manifest", text_at(report, "manifest")}}) +
+         (drift.empty() ? "It matches its manifest.\n"
+                        : "It does not match its manifest: " + drift + "\n") +
+         (owed.empty() ? "" : "The next apply runs these checks: " + join(owed, ", ") + "\n");
+}
+
+std::string render_stacks(const Json& report) {
+  std::vector<Strings> rows;
+  for (const Json& stack : report["stacks"]) {
+    rows.push_back({text_at(stack, "name"),
+                    fmt::format("generation {}", number_at(stack, "generation")), versions(stack),
+                    text_at(stack, "manifest")});
+  }
+  return rows.empty() ? "There are no stacks.\n" : table(rows);
+}
+
+std::string render_packages(const Json& report) {
+  std::vector<Strings> rows;
+  for (const Json& package : report["packages"])
+    rows.push_back(
+        {text_at(package, "name"), text_at(package, "version"), text_at(package, "source")});
+  std::ranges::sort(rows);
+  return table(rows);
+}
+
+std::string render_history(const Json& report) {
+  constexpr size_t kMostShown = 4;
+  std::vector<Strings> rows;
+  for (const Json& generation : report["generations"]) {
+    Strings differences = texts_at(generation, "differences");
+    if (differences.size() > kMostShown + 1) {
+      const size_t more = differences.size() - kMostShown;
+      differences.resize(kMostShown);
+      differences.push_back(fmt::format("{} more", more));
+    }
+    rows.push_back({fmt::format("{} {}", generation["active"] == true ? '*' : ' ',
+                                number_at(generation, "generation")),
+                    text_at(generation, "created"),
+                    rows.empty()          ? versions(generation)
+                    : differences.empty() ? "the same versions"
+                                          : join(differences, ", ")});
+  }
+  return table(rows);
+}
+
+std::string render_rollback(const Json& report) {
+  return restored(report) + fmt::format(
+                                "Generation {} of {} is active: {}\nThe manifest and its lock are "
+                                "unchanged, so the next apply follows them again.\n",
+                                number_at(report, "generation"), text_at(report, "name"),
+                                versions(report));
+}
+
+std::string render_remove(const Json& report) {
+  return fmt::format("Removed {}.\n", text_at(report, "name"));
+}
+
+}  // namespace tfprov::cli

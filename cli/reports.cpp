@@ -1,0 +1,120 @@
+#include "cli/reports.hpp"
+
+#include <fmt/chrono.h>
+
+#include "base/json.hpp"
+
+namespace tfprov::cli {
+namespace {
+
+void describe_target(const Target& target, Json& report) {
+  report["target"] = target.kind();
+  report["builds"] = target.gpu_builds ? "GPU" : "CPU";
+  report["reason"] = target.reason;
+}
+
+Json generation_report(const Generation& generation, uint64_t number) {
+  Json report = checks_report(generation.results);
+  report["generation"] = number;
+  report["created"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(generation.created));
+  report["prefix"] = generation.paths.prefix.string();
+  report["stack"] = generation.recipe.solution.stack;
+  report["package_count"] = generation.recipe.solution.packages.size();
+  describe_target(generation.recipe.target, report);
+  return report;
+}
+
+}  // namespace
+
+Json packages_report(const Solution& solution) {
+  Json report;
+  report["stack"] = solution.stack;
+  report["packages"] = Json::array();
+  for (const LockedPackage& package : solution.packages) {
+    Json& entry = report["packages"].emplace_back();
+    entry["name"] = package.name;
+    entry["version"] = package.version;
+    entry["source"] = package.source;
+    entry["file"] = package.file.empty() ? package.origin : package.file;
+  }
+  return report;
+}
+
+Json plan_report(const Plan& plan, const std::string& name) {
+  Json report = packages_report(plan.recipe.solution);
+  report["name"] = name;
+  report["changes"] = plan.changes;
+  report["notes"] = plan.notes;
+  describe_target(plan.recipe.target, report);
+  report["steps"] = Json::array();
+  for (const Step& step : plan.steps) {
+    Json& entry = report["steps"].emplace_back();
+    entry["kind"] = step.kind;
+    entry["name"] = step.name;
+    if (!step.version.empty()) entry["version"] = step.version;
+    if (!step.detail.empty()) entry["detail"] = step.detail;
+    if (step.bytes > 0) entry["bytes"] = step.bytes;
+  }
+  return report;
+}
+
+Json apply_report(const Applied& applied) {
+  Json report = plan_report(applied.plan, applied.stack.name);
+  report.update(checks_report(applied.results));
+  report["generation"] = applied.stack.active;
+  report["prefix"] = applied.stack.paths(applied.stack.active).prefix.string();
+  return report;
+}
+
+Json lock_report(const Locked& locked, const Session& session) {
+  Json report = packages_report(locked.solution);
+  report["lock"] = session.manifest.lock_path().string();
+  report["changes"] = locked.changed;
+  describe_target(session.target, report);
+  return report;
+}
+
+Json checks_report(const std::vector<CheckResult>& results) {
+  Json report;
+  report["checks"] = Json::array();
+  for (const CheckResult& result : results) {
+    Json& entry = report["checks"].emplace_back();
+    entry["name"] = result.name;
+    entry["status"] = status_name(result.status);
+    entry["detail"] = result.detail;
+  }
+  return report;
+}
+
+Json stack_report(const Stack& stack) {
+  Json report = generation_report(Generation::read(stack.paths(stack.active)), stack.active);
+  report["name"] = stack.name;
+  report["manifest"] = stack.manifest.string();
+  report["folder"] = stack.folder.string();
+  return report;
+}
+
+Json history_report(const Stack& stack) {
+  Json report;
+  report["name"] = stack.name;
+  std::map<std::string, std::string> before;
+  for (const uint64_t number : stack.generations) {
+    const Generation generation = Generation::read(stack.paths(number));
+    Json& entry = report["generations"].emplace_back(generation_report(generation, number));
+    entry["active"] = number == stack.active;
+    std::map<std::string, std::string> now;
+    Strings differences;
+    for (const LockedPackage& package : generation.recipe.solution.packages) {
+      now[package.name] = package.version;
+      const auto old = before.extract(package.name);
+      if (!old || old.mapped() != package.version)
+        differences.push_back((old ? "~" : "+") + package.label());
+    }
+    for (const auto& gone : before) differences.push_back("-" + gone.first);
+    entry["differences"] = differences;
+    before = std::move(now);
+  }
+  return report;
+}
+
+}  // namespace tfprov::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "engine/pipeline.hpp"
+
+// What commands print, as the values that --json shows.
+
+namespace tfprov::cli {
+
+nlohmann::json plan_report(const Plan& plan, const std::string& name);
+nlohmann::json apply_report(const Applied& applied);
+nlohmann::json lock_report(const Locked& locked, const Session& session);
+nlohmann::json checks_report(const std::vector<CheckResult>& results);
+nlohmann::json packages_report(const Solution& solution);
+/// The active generation.
+nlohmann::json stack_report(const Stack& stack);
+nlohmann::json history_report(const Stack& stack);
+
+}  // namespace tfprov::cli

@@ -1,0 +1,110 @@
+#include "base/json.hpp"
+#include "cli/commands.hpp"
+#include "cli/reports.hpp"
+#include "engine/install/install.hpp"
+
+namespace tfprov::cli {
+namespace {
+
+Stack subject_stack(const Context& context) {
+  return context.stacks.find(context.arguments.subject);
+}
+
+Generation active_generation(const Stack& stack) {
+  return Generation::read(stack.paths(stack.active));
+}
+
+}  // namespace
+
+void run_command(const Context& context) {
+  const Stack stack = subject_stack(context);
+  const GenerationPaths paths = stack.paths(stack.active);
+  FileLock::shared(paths.pin()).keep_across_exec();
+  replace_process(activated(read_activation(paths.activation()), {context.arguments.rest}));
+}
+
+void env_command(const Context& context) {
+  const Stack stack = subject_stack(context);
+  const Path shell = context.arguments.shell.empty() ? environment_variable("SHELL").value_or("")
+                                                     : context.arguments.shell;
+  print_text(activation_code(read_activation(stack.paths(stack.active).activation()),
+                             shell.filename() == "fish" ? Shell::Fish : Shell::Posix));
+}
+
+void verify_command(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  const Stack stack = subject_stack(context);
+  Generation generation = active_generation(stack);
+  const FileLock pin = FileLock::shared(generation.paths.pin());
+  const std::unique_ptr<Session> session = context.session_for(stack, generation.recipe.target);
+  const Strings restored =
+      arguments.repair ? repair_generation(*session, generation, Scrutiny::Contents) : Strings();
+  std::vector<CheckResult> results;
+  if (arguments.files || arguments.repair) results.push_back(check_files(generation.paths));
+  verify(*session, generation, stack.manifest.parent_path(),
+         {.require_gpu = arguments.require_gpu, .again = true});
+  try {
+    generation.write(Durability::Synced);
+  } catch (const fs::filesystem_error& error) {
+    context.progress.warn("the results are not recorded: " + error.code().message());
+  }
+  const bool damaged = !results.empty() && results[0].status == CheckResult::Status::Failed;
+  results.insert(results.end(), generation.results.begin(), generation.results.end());
+  Json report = checks_report(results);
+  if (arguments.repair) report["restored"] = restored;
+  context.print(report, render_checks);
+  require_no_failure(results, damaged ? "run `tfprov verify --repair`"
+                                      : "correct the manifest and apply it, or roll back");
+}
+
+void status_command(const Context& context) {
+  const Stack stack = subject_stack(context);
+  const Generation generation = active_generation(stack);
+  const std::unique_ptr<Session> session = context.session_for(stack, generation.recipe.target);
+  Json report = stack_report(stack);
+  report["owed_checks"] = owed_checks(*session, generation.recipe, generation.results, {});
+  try {
+    session->manifest = load_manifest(stack.manifest);
+    report["drift"] = drift(*session, generation.recipe).value_or("");
+  } catch (const Error& error) {
+    report["drift"] = error.what();
+  }
+  context.print(report, render_status);
+}
+
+void list_command(const Context& context) {
+  if (!context.arguments.subject.empty()) {
+    return context.print(packages_report(active_generation(subject_stack(context)).recipe.solution),
+                         render_packages);
+  }
+  Json report;
+  report["stacks"] = Json::array();
+  for (const Stack& stack : context.stacks.all()) report["stacks"].push_back(stack_report(stack));
+  context.print(report, render_stacks);
+}
+
+void history_command(const Context& context) {
+  context.print(history_report(subject_stack(context)), render_history);
+}
+
+void rollback_command(const Context& context) {
+  const Stack stack = subject_stack(context);
+  // Not the active generation's target: its record may be the very thing that is broken.
+  const std::unique_ptr<Session> session = context.session_for(stack, this_machine());
+  const RolledBack result = roll_back(*session, stack.folder, context.arguments.generation);
+  Json report = stack_report(result.stack);
+  report["restored"] = result.restored;
+  context.print(report, render_rollback);
+}
+
+void remove_command(const Context& context) {
+  const Stack stack = subject_stack(context);
+  StackWriter(stack.folder, context.progress).remove();
+  context.stacks.forget(stack);
+  Json report;
+  report["name"] = stack.name;
+  report["folder"] = stack.folder.string();
+  context.print(report, render_remove);
+}
+
+}  // namespace tfprov::cli

@@ -1,0 +1,4 @@
+# The newest PyTorch. Its wheels bring their own CUDA.
+stack:
+  pytorch: "*"
+pip: [numpy]

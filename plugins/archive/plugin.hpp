@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/plugin.hpp"
+
+namespace tfprov::archives {
+
+std::unique_ptr<Plugin> make_plugin(const Session& session);
+
+}  // namespace tfprov::archives

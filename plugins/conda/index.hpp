@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/threads.hpp"
+#include "engine/plugin.hpp"
+#include "plugins/conda/channels.hpp"
+#include "plugins/conda/repodata.hpp"
+
+namespace tfprov::conda {
+
+/// Sorts the records of one name, which come in channel order, best first.
+void sort_by_preference(std::vector<Record>& records);
+
+/// Whether a package's `depends` make it a Python library.
+bool needs_python(const Strings& depends);
+
+/// The records of all the manifest's channels for the session's platform.
+class Index {
+ public:
+  explicit Index(const Session& session) : session_(session) {}
+
+  /// Best first.
+  const std::vector<Record>& records(const std::string& name);
+  void prefetch(const std::string& name);
+
+  /// Needs no index unless the channel keeps its packages elsewhere.
+  std::unique_ptr<ByteStream> open(const std::string& origin, const std::string& file);
+
+ private:
+  const Channel& channel(const std::string& name);
+  const Repodata* repodata(const std::string& origin);
+
+  const Session& session_;
+  Memo<Channel> channels_;
+  Memo<std::unique_ptr<Repodata>> repodata_;
+  Memo<std::vector<Record>> records_;
+  Prefetcher prefetcher_;  // Last, so that its threads end first.
+};
+
+}  // namespace tfprov::conda

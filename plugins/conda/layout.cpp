@@ -1,0 +1,199 @@
+#include <fmt/core.h>
+
+#include "base/json.hpp"
+#include "cache/archive.hpp"
+#include "plugins/conda/package.hpp"
+#include "plugins/conda/relocate.hpp"
+#include "plugins/conda/spec.hpp"
+#include "plugins/python/python.hpp"
+
+namespace tfprov::conda {
+namespace {
+
+using Packages = std::vector<const StoredPackage*>;
+
+Packages in_dependency_order(const Packages& packages) {
+  std::map<std::string_view, const StoredPackage*> unvisited;
+  for (const StoredPackage* stored : packages) unvisited[stored->package.name] = stored;
+  Packages order;
+  const std::function<void(std::string_view)> visit = [&](std::string_view name) {
+    const auto node = unvisited.extract(name);
+    if (!node) return;
+    for (const std::string& spec : node.mapped()->package.depends) visit(dependency_name(spec));
+    order.push_back(node.mapped());
+  };
+  for (const StoredPackage* stored : packages) visit(stored->package.name);
+  return order;
+}
+
+Json read_json(const std::string& owner, const std::string& file,
+               const std::optional<std::string>& text) {
+  try {
+    return text ? parse_json(*text) : Json::object();
+  } catch (const Json::exception& error) {
+    fail_archive(owner, fmt::format("its {} is damaged: {}", file, error.what()));
+  }
+}
+
+void set_up_python(const LockedPackage& package, Layout& layout) {
+  const std::vector<uint64_t> numbers = release_numbers(package.version + ".0");
+  const std::string declared = package.detail("site_packages");
+  layout.python = {package.version, "bin/python",
+                   declared.empty()
+                       ? fmt::format("lib/python{}.{}/site-packages", numbers.at(0), numbers.at(1))
+                       : declared};
+  layout.activation.edits.push_back({"PYTHONNOUSERSITE", EnvEdit::Action::Set, "1"});
+  layout.activation.edits.push_back({"PYTHONHOME", EnvEdit::Action::Unset});
+}
+
+class PackageLayout {
+ public:
+  PackageLayout(const StoredPackage& stored, Layout& layout)
+      : package_(stored.package),
+        entry_(stored.entry),
+        layout_(layout),
+        owner_(package_.label()),
+        index_(read_json(owner_, "info/index.json", entry_.read("info/index.json"))),
+        script_(post_link_script(package_, entry_)) {}
+
+  void place() {
+    if (entry_.find(fmt::format("bin/.{}-pre-link.sh", package_.name)) != nullptr) {
+      refuse("it has a pre-link script, which could change the store under other stacks");
+    }
+    const bool noarch_python = text_at(index_, "noarch") == "python";
+    for (const FileRecord& file : entry_.files) {
+      std::string_view path = file.path;
+      if (path.starts_with("info/")) continue;
+      if (path.starts_with("conda-meta/")) refuse("it writes to conda-meta");
+      std::string folder;
+      if (noarch_python && consume(path, "site-packages/")) {
+        folder = python::interpreter(layout_, owner_).site_packages + "/";
+      } else if (noarch_python && consume(path, "python-scripts/")) {
+        folder = "bin/";
+      }
+      place_file(file, folder.append(path));
+    }
+    if (noarch_python) {
+      const Json link = read_json(owner_, "info/link.json", entry_.read("info/link.json"));
+      for (const std::string& entry :
+           texts_at(link.value("noarch", Json::object()), "entry_points")) {
+        paths_.push_back(python::place_entry_point(layout_, owner_, entry));
+      }
+    }
+    if (script_) add_script(*script_);
+    place_record();
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string cause) const {
+    throw Error({.what = "cannot install " + owner_,
+                 .cause = std::move(cause),
+                 .remedy = "choose another version of it, or leave it out"});
+  }
+
+  void place_file(FileRecord file, std::string path) {
+    constexpr uint64_t kLargestEditable = 1 << 20;
+    paths_.push_back(path);
+    file.disposable = python::is_bytecode(path);
+    // A script may edit its package's files in place, and must not reach the store by that.
+    file.copy = file.copy || (script_ && file.stamp.size < kLargestEditable);
+    if (file.relocation == FileRecord::Relocation::None) {
+      return layout_.place(owner_, entry_.root, std::move(file), std::move(path));
+    }
+    auto generate = [file, source = entry_.root / file.path, prefix = layout_.prefix().string(),
+                     owner = owner_] {
+      const MappedFile content(source);
+      const Relocation relocation{file.placeholder, file.offsets, prefix};
+      return file.relocation == FileRecord::Relocation::Text
+                 ? relocate_text(content.bytes(), relocation)
+                 : relocate_binary(content.bytes(), relocation,
+                                   fmt::format("{} of {}", file.path, owner));
+    };
+    file.path = std::move(path);
+    layout_.place({.owner = owner_, .file = std::move(file), .generate = std::move(generate)});
+  }
+
+  void add_script(const std::string& script) {
+    const Path& prefix = layout_.prefix();
+    Command command{.arguments = {"bash", (prefix / script).string()}, .folder = prefix};
+    command.environment["PREFIX"] = command.environment["ROOT_PREFIX"] = prefix.string();
+    command.environment["PKG_NAME"] = package_.name;
+    command.environment["PKG_VERSION"] = package_.version;
+    command.environment["PKG_BUILDNUM"] = std::to_string(number_at(index_, "build_number"));
+    layout_.scripts.push_back({owner_, std::move(command), prefix / ".messages.txt"});
+  }
+
+  /// So that conda's own tools can list the stack.
+  void place_record() {
+    auto generate = [json = std::move(index_), package = package_, paths = std::move(paths_)]() {
+      Json record = json;
+      record["depends"] = package.depends;
+      record["constrains"] = package.constrains;
+      record["channel"] = package.origin.substr(0, package.origin.rfind('/'));
+      record["fn"] = package.file;
+      record["sha256"] = package.sha256;
+      record["size"] = package.size;
+      record["files"] = paths;
+      return to_text(record);
+    };
+    layout_.place({.owner = owner_,
+                   .file = {.path = fmt::format("conda-meta/{}-{}-{}.json", package_.name,
+                                                package_.version, package_.build)},
+                   .generate = std::move(generate)});
+  }
+
+  const LockedPackage& package_;
+  const StoreEntry& entry_;
+  Layout& layout_;
+  std::string owner_;
+  Json index_;
+  std::optional<std::string> script_;
+  Strings paths_;
+};
+
+void add_activation(Layout& layout) {
+  const auto& placements = layout.placements();
+  for (auto next = placements.lower_bound("etc/conda/");
+       next != placements.end() && next->first.starts_with("etc/conda/"); ++next) {
+    const Placement& placement = next->second;
+    const std::string& path = placement.file.path;
+    if (glob_match("etc/conda/activate.d/*.sh", path)) {
+      layout.activation.scripts.push_back((layout.prefix() / path).string());
+    } else if (glob_match("etc/conda/env_vars.d/*.json", path) &&
+               placement.file.type == FileRecord::Type::File) {
+      const Json variables =
+          read_json(placement.owner, path,
+                    placement.generate ? placement.generate() : read_file(placement.source));
+      for (const auto& variable : variables.items()) {
+        if (!is_word(variable.key(), "_") || is_digit(variable.key()[0])) continue;
+        const Json& value = variable.value();
+        layout.activation.edits.push_back(
+            {variable.key(), EnvEdit::Action::Set,
+             value.is_string() ? value.get<std::string>() : value.dump()});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> post_link_script(const LockedPackage& package, const StoreEntry& entry) {
+  const std::string path = fmt::format("bin/.{}-post-link.sh", package.name);
+  return entry.find(path) != nullptr ? std::optional(path) : std::nullopt;
+}
+
+void lay_out_packages(const Packages& packages, Layout& layout) {
+  layout.activation.edits.push_back(
+      {"CONDA_PREFIX", EnvEdit::Action::Set, layout.prefix().string()});
+  for (const StoredPackage* stored : packages) {
+    if (stored->package.name == "python") set_up_python(stored->package, layout);
+  }
+  for (const StoredPackage* stored : in_dependency_order(packages))
+    PackageLayout(*stored, layout).place();
+  layout.place_text("tfprov", "conda-meta/history", "");
+  layout.place_text("tfprov", "conda-meta/frozen",
+                    R"({"message": "This is a tfprov stack. Change it with `tfprov add`."})");
+  add_activation(layout);
+}
+
+}  // namespace tfprov::conda

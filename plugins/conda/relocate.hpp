@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tfprov::conda {
+
+struct Relocation {
+  std::string_view placeholder;       // The build prefix in the package; not empty.
+  std::span<const uint64_t> offsets;  // Of every placeholder in the file.
+  std::string_view prefix;            // Where the package will run.
+};
+
+std::vector<uint64_t> find_placeholders(std::string_view content, std::string_view placeholder);
+
+std::string relocate_text(std::string_view content, const Relocation& relocation);
+
+/// Nothing moves: each string that shrinks is padded with NULs at its end.
+/// Throws if the prefix is longer than the placeholder. `origin` names the file in that message.
+std::string relocate_binary(std::string_view content, const Relocation& relocation,
+                            std::string_view origin);
+
+}  // namespace tfprov::conda

@@ -1,0 +1,189 @@
+#include "plugins/conda/repodata.hpp"
+
+#include <unordered_map>
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "cache/hash.hpp"
+#include "cache/url.hpp"
+
+namespace tfprov::conda {
+namespace {
+
+[[noreturn]] void fail_index(const std::string& url, std::string cause) {
+  throw Error({.code = ErrorCode::Download,
+               .what = fmt::format("{} is not a conda index", without_secrets(url)),
+               .cause = std::move(cause),
+               .remedy = "check the channel's address, and whether the server wants a login"});
+}
+
+/// Shards hold digests as bytes, and repodata.json as text.
+std::string hex_of(const Json& digest) {
+  if (digest.is_string()) return digest.get<std::string>();
+  if (!digest.is_binary()) return "";
+  return to_hex(
+      {reinterpret_cast<const char*>(digest.get_binary().data()), digest.get_binary().size()});
+}
+
+Checksum checksum_of(const Json& json) {
+  for (const char* algorithm : {"sha256", "md5"}) {
+    if (!json.contains(algorithm)) continue;
+    if (std::string hex = hex_of(json[algorithm]); !hex.empty()) return {algorithm, std::move(hex)};
+  }
+  return {};
+}
+
+std::optional<Strings> pypi_names_of(const Json& json) {
+  if (!json.contains("purls") || !json["purls"].is_array()) return std::nullopt;
+  Strings names;
+  for (const std::string& purl : texts_at(json, "purls")) {
+    std::string_view rest = purl;
+    if (consume(rest, "pkg:pypi/")) names.emplace_back(rest.substr(0, rest.find_first_of("@?#")));
+  }
+  return names;
+}
+
+void add_record(const std::string& origin, std::string_view file, const Json& json,
+                std::vector<Record>& records) {
+  constexpr uint64_t kLastSecond = 253'402'300'799;
+  std::optional<Version> version = Version::parse(text_at(json, "version"));
+  if (!version) return;
+  const uint64_t timestamp = number_at(json, "timestamp");
+  records.push_back({.origin = origin,
+                     .file = std::string(file),
+                     .name = text_at(json, "name"),
+                     .version = std::move(*version),
+                     .build = text_at(json, "build"),
+                     .build_number = number_at(json, "build_number"),
+                     .depends = texts_at(json, "depends"),
+                     .constrains = texts_at(json, "constrains"),
+                     .features = words(text_at(json, "track_features"), " ,").size() +
+                                 texts_at(json, "track_features").size(),
+                     .timestamp_ms = timestamp > kLastSecond ? timestamp : timestamp * 1000,
+                     .size = number_at(json, "size"),
+                     .checksum = checksum_of(json),
+                     .pypi_names = pypi_names_of(json),
+                     .site_packages = text_at(json, "python_site_packages_path")});
+}
+
+/// CEP 16: one small file for each name.
+class ShardedRepodata final : public Repodata {
+ public:
+  ShardedRepodata(const Fetcher& fetcher, const Page& page, std::string origin)
+      : fetcher_(fetcher), origin_(std::move(origin)), index_(read(page)) {
+    const Json info = index_.value("info", Json::object());
+    base_url_ = follow_link(follow_link(page.url, "./"), text_at(info, "base_url"));
+    shards_url_ = follow_link(follow_link(page.url, "./"), text_at(info, "shards_base_url"));
+    if (!index_.contains("shards")) fail_index(page.url, "it lists no shards");
+  }
+
+  std::vector<Record> records(const std::string& name) const override {
+    const Json& shards = index_["shards"];
+    if (!shards.contains(name)) return {};
+    const std::string digest = hex_of(shards[name]);
+    const std::string url = url_below(shards_url_, digest + ".msgpack.zst");
+    const std::optional<Page> page =
+        fetcher_.page({.url = url, .kind = PageRequest::Kind::Immutable, .sha256 = digest});
+    if (!page) {
+      throw Error({.code = ErrorCode::Download,
+                   .what = fmt::format("cannot get the index of {} in {}", name, origin_),
+                   .cause = fetcher_.offline()
+                                ? "it is not in the cache, and --offline forbids the network"
+                                : "the server lacks " + without_secrets(url),
+                   .remedy = "run the command again with the network, or use another mirror"});
+    }
+    const Json shard = read(*page);
+    std::vector<Record> records;
+    for (const char* format : {"packages", "packages.conda"}) {
+      if (!shard.contains(format)) continue;
+      for (const auto& entry : shard[format].items())
+        add_record(origin_, entry.key(), entry.value(), records);
+    }
+    return records;
+  }
+
+ private:
+  static Json read(const Page& page) {
+    try {
+      return Json::from_msgpack(read_file(page.file));
+    } catch (const Json::exception& error) {
+      fail_index(page.url, error.what());
+    }
+  }
+
+  const Fetcher& fetcher_;
+  std::string origin_;
+  Json index_;
+  std::string shards_url_;
+};
+
+class FlatRepodata final : public Repodata {
+ public:
+  FlatRepodata(const Page& page, std::string origin)
+      : origin_(std::move(origin)), file_(page.file) {
+    base_url_ = follow_link(page.url, "./");
+    const std::string_view text = file_.bytes();
+    try {
+      simdjson::ondemand::parser parser;
+      simdjson::ondemand::document document =
+          parser.iterate(text.data(), text.size(), text.size() + MappedFile::kPadding);
+      for (simdjson::ondemand::field section : document.get_object()) {
+        if (section.key() == "info" &&
+            section.value().type() == simdjson::ondemand::json_type::object) {
+          const Json info = parse_json(section.value().get_object().value().raw_json().value());
+          base_url_ = follow_link(base_url_, text_at(info, "base_url"));
+        } else if (section.key() == "packages" || section.key() == "packages.conda") {
+          for (simdjson::ondemand::field entry : section.value().get_object()) {
+            const char* key = entry.key().raw();
+            add({key, text.find('"', static_cast<size_t>(key - text.data())) -
+                          static_cast<size_t>(key - text.data())},
+                entry.value().get_object().value().raw_json());
+          }
+        }
+      }
+    } catch (const simdjson::simdjson_error& error) {
+      fail_index(page.url, error.what());
+    }
+  }
+
+  std::vector<Record> records(const std::string& name) const override {
+    std::vector<Record> records;
+    if (const auto found = entries_.find(name); found != entries_.end()) {
+      for (const auto& [file, json] : found->second)
+        add_record(origin_, file, parse_json(json), records);
+    }
+    return records;
+  }
+
+ private:
+  void add(std::string_view file, std::string_view json) {
+    const std::string_view without_build = file.substr(0, file.rfind('-'));
+    entries_[without_build.substr(0, without_build.rfind('-'))].emplace_back(
+        file, json.substr(0, json.rfind('}') + 1));
+  }
+
+  std::string origin_;
+  MappedFile file_;
+  std::unordered_map<std::string_view, std::vector<std::pair<std::string_view, std::string_view>>>
+      entries_;
+};
+
+}  // namespace
+
+std::unique_ptr<Repodata> Repodata::open(const Fetcher& fetcher, const std::string& url,
+                                         std::string origin) {
+  if (const auto page =
+          fetcher.page({.url = url_below(url, "repodata_shards.msgpack.zst"), .optional = true})) {
+    return std::make_unique<ShardedRepodata>(fetcher, *page, std::move(origin));
+  }
+  std::optional<Page> page =
+      fetcher.page({.url = url_below(url, "repodata.json.zst"), .optional = true});
+  if (!page) page = fetcher.page({url_below(url, "repodata.json")});
+  if (!page) return nullptr;
+  return std::make_unique<FlatRepodata>(*page, std::move(origin));
+}
+
+}  // namespace tfprov::conda

@@ -1,0 +1,228 @@
+#include "plugins/conda/source.hpp"
+
+#include <chrono>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "cache/hash.hpp"
+#include "plugins/python/python.hpp"
+
+namespace tfprov::conda {
+namespace {
+
+bool is_virtual(std::string_view name) {
+  return name.starts_with("__");
+}
+
+/// What the target is, as a package with one candidate.
+std::optional<Candidate> virtual_package(const Session& session, const std::string& name) {
+  const Target& target = session.target;
+  const auto overridable = [](const char* variable, const std::string& version) {
+    const std::string chosen = environment_variable(variable).value_or(version);
+    return chosen.empty() ? std::nullopt : std::optional(Candidate{chosen, "0"});
+  };
+  if (name == "__unix") return Candidate{"0", "0"};
+  // The baseline processor, so that a lock suits every machine of a lab.
+  if (name == "__archspec") return Candidate{"1", "x86_64"};
+  if (name == "__linux") return overridable("CONDA_OVERRIDE_LINUX", target.kernel);
+  if (name == "__glibc") return overridable("CONDA_OVERRIDE_GLIBC", target.glibc);
+  if (name != "__cuda" || !target.gpu_builds) return std::nullopt;
+  // With no driver in sight, none constrains the solve.
+  return overridable("CONDA_OVERRIDE_CUDA", target.driver_cuda.empty() ? "99" : target.driver_cuda);
+}
+
+uint64_t milliseconds_after(const std::string& date) {
+  using std::chrono::day, std::chrono::month, std::chrono::year;
+  const std::vector<uint64_t> parts = release_numbers(replace_all(date, "-", "."));
+  const std::chrono::sys_days start = year(static_cast<int>(parts[0])) /
+                                      month(static_cast<unsigned>(parts[1])) /
+                                      day(static_cast<unsigned>(parts[2]));
+  return static_cast<uint64_t>(start.time_since_epoch().count() + 1) * 86'400'000;
+}
+
+class CondaSource final : public Source {
+ public:
+  CondaSource(const Session& session, Index& index) : session_(session), index_(index) {
+    for (const Written& entry : session.manifest.conda) {
+      const MatchSpec spec = read_spec(entry);
+      if (!spec.channel.empty()) channels_[spec.name] = spec.channel;
+    }
+  }
+
+  std::vector<Want> wants() override {
+    std::vector<Want> result;
+    for (const Written& entry : session_.manifest.conda) {
+      result.push_back({selection(read_spec(entry), entry.text), entry.where});
+    }
+    return result;
+  }
+
+  std::optional<Selection> parse_override(const std::string& text) override {
+    const std::optional<MatchSpec> spec = MatchSpec::parse(text);
+    return spec ? std::optional(selection(*spec, text)) : std::nullopt;
+  }
+
+  void prefetch_listing(const std::string& name) override {
+    if (!is_virtual(name)) index_.prefetch(name);
+  }
+
+  Listing list(const std::string& name) override {
+    Listing listing{.priority = name == "python" ? Priority::Component : Priority::System};
+    if (is_virtual(name)) {
+      if (const auto candidate = virtual_package(session_, name)) listing.candidates = {*candidate};
+      listing.note =
+          name == "__cuda" ? "that is the CUDA that the target's driver runs" : "on the target";
+      return listing;
+    }
+    std::vector<const Record*>& records = packages_[name].records;
+    for (const Record& record : index_.records(name)) {
+      if (channels_.contains(name) && !record.origin.starts_with(channels_[name] + "/")) continue;
+      if (is_too_new(record)) {
+        listing.note = "later ones are past `as_of`";
+        continue;
+      }
+      records.push_back(&record);
+      listing.candidates.push_back({.version = record.version.text(),
+                                    .build = record.build,
+                                    .provides = projects_of(record)});
+    }
+    if (records.empty() && listing.note.empty()) listing.note = "in the conda channels";
+    // Known at once, this has Python chosen before the libraries that are built for it.
+    if (!records.empty() &&
+        std::ranges::all_of(records, [](const Record* r) { return needs_python(r->depends); })) {
+      listing.rules.push_back({.subject = CandidateSet::present(records.size()),
+                               .then = {{kSource, "python"}, "python"}});
+    }
+    return listing;
+  }
+
+  std::vector<Rule> dependencies(const std::string& name, size_t candidate) override {
+    if (is_virtual(name)) return {};
+    Package& package = packages_.at(name);
+    std::vector<Rule> rules;
+    add_rules(package.records, &Record::depends, Rule::Kind::Needs, candidate, package.needing,
+              rules);
+    add_rules(package.records, &Record::constrains, Rule::Kind::Limits, candidate, package.limiting,
+              rules);
+    return rules;
+  }
+
+  std::optional<LockedPackage> lock(const std::string& name, size_t candidate) override {
+    if (is_virtual(name)) return std::nullopt;
+    const Record& record = *packages_.at(name).records[candidate];
+    LockedPackage package{.source = kSource,
+                          .name = name,
+                          .version = record.version.text(),
+                          .build = record.build,
+                          .origin = record.origin,
+                          .file = record.file,
+                          .sha256 = record.checksum.hex,
+                          .size = record.size,
+                          .depends = record.depends,
+                          .constrains = record.constrains};
+    if (record.checksum.algorithm != "sha256") {
+      package.sha256 =
+          session_.fetcher
+              .keep(*index_.open(record.origin, record.file), record.file, record.checksum)
+              .sha256;
+    }
+    if (!record.site_packages.empty()) package.details["site_packages"] = record.site_packages;
+    return package;
+  }
+
+ private:
+  /// For each spec, the candidates that have it. One rule then covers them all.
+  using Holders = std::unordered_map<std::string_view, CandidateSet>;
+
+  struct Package {
+    std::vector<const Record*> records;
+    Holders needing;
+    Holders limiting;
+  };
+
+  void add_rules(const std::vector<const Record*>& records, Strings Record::*specs, Rule::Kind kind,
+                 size_t candidate, Holders& holders, std::vector<Rule>& rules) {
+    if ((records[candidate]->*specs).empty()) return;
+    for (size_t i = holders.empty() ? 0 : records.size(); i < records.size(); ++i) {
+      for (const std::string& text : records[i]->*specs)
+        holders.try_emplace(text, records.size()).first->second.add(i);
+    }
+    for (const std::string& text : records[candidate]->*specs) {
+      if (const std::optional<MatchSpec> spec = MatchSpec::parse(text)) {
+        rules.push_back(
+            {.subject = holders.at(text), .kind = kind, .then = selection(*spec, text)});
+      } else {
+        rules.push_back({.subject = holders.at(text),
+                         .kind = Rule::Kind::Unusable,
+                         .reason = fmt::format("its dependency `{}` cannot be read", text)});
+      }
+    }
+  }
+
+  Selection selection(const MatchSpec& spec, const std::string& text) {
+    if (spec.is_any()) return {{kSource, spec.name}, text};
+    const auto accepts = [this, spec](const Candidate& candidate) {
+      const auto [known, is_new] = versions_.try_emplace(candidate.version);
+      std::optional<Version>& version = known->second;
+      if (is_new) version = Version::parse(candidate.version);
+      return version && spec.matches(*version, candidate.build);
+    };
+    return {{kSource, spec.name}, text, accepts, kSource};
+  }
+
+  bool is_too_new(const Record& record) const {
+    const std::optional<Written>& as_of = session_.manifest.as_of;
+    return as_of && record.name != "python_abi" && needs_python(record.depends) &&
+           record.timestamp_ms >= milliseconds_after(as_of->text);
+  }
+
+  /// The PyPI projects that a record installs.
+  Strings projects_of(const Record& record) const {
+    if (const auto named = python::provided_projects(session_, record.name)) return *named;
+    Strings names =
+        record.pypi_names.value_or(needs_python(record.depends) ? Strings{record.name} : Strings{});
+    for (std::string& name : names) name = python::normalize(name);
+    return names;
+  }
+
+  const Session& session_;
+  Index& index_;
+  std::map<std::string, std::string> channels_;  // For names written as `channel::name`.
+  std::map<std::string, Package> packages_;
+  std::unordered_map<std::string, std::optional<Version>> versions_;
+};
+
+}  // namespace
+
+MatchSpec read_spec(const Written& entry) {
+  std::optional<MatchSpec> spec = MatchSpec::parse(entry.text);
+  if (!spec) {
+    fail_at(entry.where, fmt::format("`{}` is not a conda match spec", entry.text),
+            R"(write it as numpy, numpy=1.16 or "numpy >=1.16,<2")");
+  }
+  return std::move(*spec);
+}
+
+std::unique_ptr<Source> make_source(const Session& session, Index& index) {
+  return std::make_unique<CondaSource>(session, index);
+}
+
+std::optional<std::string> machine_misfit(const Session& session, const LockedPackage& package) {
+  for (const Strings* specs : {&package.depends, &package.constrains}) {
+    for (const std::string& text : *specs) {
+      const std::optional<MatchSpec> spec =
+          is_virtual(text) ? MatchSpec::parse(text) : std::nullopt;
+      if (!spec) continue;
+      const std::optional<Candidate> found = virtual_package(session, spec->name);
+      const std::optional<Version> version = found ? Version::parse(found->version) : std::nullopt;
+      if (found && version ? !spec->matches(*version, found->build) : specs == &package.depends) {
+        return fmt::format("needs {}, and the target has {}", text,
+                           found ? found->version : "none");
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace tfprov::conda

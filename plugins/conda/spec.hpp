@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "plugins/conda/version.hpp"
+
+namespace tfprov::conda {
+
+/// Such as `>=1.5,<2|3.1.*`.
+using VersionSpec = std::function<bool(const Version&)>;
+
+std::optional<VersionSpec> parse_version_spec(std::string_view text);
+
+/// Such as `numpy >=1.5 py27*`, `numpy=1.5` or `conda-forge::numpy[build=py27*]` (CEP 29).
+struct MatchSpec {
+  std::string channel{};
+  std::string name{};
+  VersionSpec version{};  // Empty for any.
+  std::string build{};    // A pattern; empty for any.
+
+  static std::optional<MatchSpec> parse(std::string_view text);
+
+  bool is_any() const { return !version && build.empty(); }
+  bool matches(const Version& candidate, std::string_view candidate_build) const;
+};
+
+/// The name at the front of a record's dependency, without parsing the rest.
+std::string_view dependency_name(std::string_view spec);
+
+}  // namespace tfprov::conda

@@ -1,0 +1,58 @@
+"""Calls a project's PEP 517 backend. Runs on every Python from 2.7 on, hence the type comments.
+
+Arguments: requires|build, wheel|editable, the output folder, the backend, then its search path.
+"""
+
+import importlib
+import os
+import sys
+import zipfile
+
+MYPY = False
+if MYPY:
+    from typing import Any  # noqa: F401
+
+
+def load(name):
+    # type: (str) -> Any
+    module, _, attributes = name.partition(":")
+    backend = importlib.import_module(module)
+    for attribute in filter(None, attributes.split(".")):
+        backend = getattr(backend, attribute)
+    return backend
+
+
+def make_editable(path):
+    # type: (str) -> None
+    """For backends older than PEP 660: keeps a wheel's metadata, and points at the project."""
+    with zipfile.ZipFile(path) as wheel:
+        kept = {
+            name: wheel.read(name)
+            for name in wheel.namelist()
+            if name.split("/")[0].endswith(".dist-info") or ".data/scripts/" in name
+        }
+    in_src = os.path.isdir("src") and any(name.endswith(".egg-info") for name in os.listdir("src"))
+    with zipfile.ZipFile(path, "w") as wheel:
+        for name, content in kept.items():
+            wheel.writestr(name, content)
+        project = os.path.basename(path).split("-")[0]
+        wheel.writestr(project + ".pth", os.path.abspath("src" if in_src else ".") + "\n")
+
+
+def main(action, kind, out, backend_name, *backend_path):
+    # type: (str, str, str, str, *str) -> None
+    sys.path[:0] = [os.path.abspath(folder) for folder in backend_path]
+    backend = load(backend_name)
+    hook = kind if hasattr(backend, "build_" + kind) else "wheel"
+    if action == "requires":
+        requires = getattr(backend, "get_requires_for_build_" + hook, list)()
+        with open(os.path.join(out, "requires.txt"), "w") as listing:
+            listing.write("\n".join(requires))
+    else:
+        wheel = getattr(backend, "build_" + hook)(out)
+        if hook != kind:
+            make_editable(os.path.join(out, wheel))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

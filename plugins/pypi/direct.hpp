@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/plugin.hpp"
+#include "plugins/pypi/requirement.hpp"
+
+namespace tfprov::pypi {
+
+/// A package that the manifest points at, in place of an index.
+struct Direct {
+  enum class Kind { Archive, Folder, Git };
+
+  Kind kind = Kind::Archive;
+  std::string origin{};  // As written, less secrets and fragment: what the lock says.
+  std::string url{};     // Absolute. For git, without `git+` and the revision.
+  std::string revision{};
+  std::string subdirectory{};
+  Checksum checksum{};
+  bool editable = false;
+
+  /// `place` is a URL, or a path from `folder`.
+  static Direct parse(std::string_view place, const Path& folder);
+};
+
+/// An entry of the manifest's `pip` section.
+struct Entry {
+  Requirement requirement;  // With no name if only the package itself can tell it.
+  std::optional<Direct> direct;
+  Location where;
+
+  /// Throws a Usage error if it is none.
+  static Entry parse(const Written& written, const Path& folder);
+};
+
+/// Changes when a project folder's name, version or dependencies may have.
+std::string declaration_digest(const Path& folder);
+/// Changes when any source file in a project folder does.
+std::string tree_digest(const Path& folder, const Manifest& manifest);
+
+/// The commit that the revision names now.
+std::string resolve_commit(const Session& session, const Direct& direct);
+/// Makes a working tree of that commit in a new folder.
+void check_out(const Session& session, const Direct& direct, const std::string& commit,
+               const Path& folder);
+
+}  // namespace tfprov::pypi

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "base/threads.hpp"
+#include "engine/plugin.hpp"
+#include "plugins/pypi/file_name.hpp"
+
+namespace tfprov::pypi {
+
+constexpr const char* kSource = "pypi";
+
+/// A file as an index lists it.
+struct IndexFile {
+  std::string name{};
+  std::string link{};
+  std::string page_url{};
+  Checksum checksum{};
+  uint64_t size = 0;
+  std::string requires_python{};
+  std::string uploaded{};  // ISO 8601, if the index says.
+  bool yanked = false;
+  std::optional<std::string> metadata_sha256{};  // Set, if only to "", when `.metadata` is served.
+
+  std::string url() const;
+};
+
+/// The checksum in a URL's `#sha256=...`, if any.
+Checksum read_fragment_checksum(std::string_view fragment);
+
+/// A project's page of the simple API, in JSON or HTML.
+std::vector<IndexFile> parse_project_page(std::string_view text, const std::string& url);
+
+/// The manifest's indexes, else TFPROV_PYPI_INDEX, else the user's pip settings, else the default.
+Strings index_urls(const Manifest& manifest);
+
+/// Thread-safe.
+class Index {
+ public:
+  explicit Index(const Session& session) : session_(session) {}
+
+  /// From the first index that has the project. Merging them would let a public namesake
+  /// outbid a private package.
+  const std::vector<IndexFile>& files(const std::string& project);
+  /// From any index. Throws if none lists it.
+  const IndexFile& file(const std::string& project, const std::string& name);
+
+ private:
+  const Strings& urls();
+  const std::vector<IndexFile>& page(const std::string& index, const std::string& project);
+
+  const Session& session_;
+  Memo<Strings> urls_;
+  Memo<std::vector<IndexFile>> pages_;
+};
+
+}  // namespace tfprov::pypi

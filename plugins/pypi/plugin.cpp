@@ -1,0 +1,182 @@
+#include "plugins/pypi/plugin.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "base/json.hpp"
+#include "cache/hash.hpp"
+#include "cache/unpack.hpp"
+#include "cache/url.hpp"
+#include "engine/stack/generation.hpp"
+#include "plugins/pypi/build.hpp"
+#include "plugins/pypi/source.hpp"
+#include "plugins/pypi/wheel.hpp"
+#include "plugins/python/python.hpp"
+
+namespace tfprov::pypi {
+namespace {
+
+/// A conda package can install a project under a name that nothing led the solver to.
+void require_one_provider(const std::vector<const StoredPackage*>& wheels, const Layout& layout) {
+  const std::string site =
+      python::interpreter(layout, wheels[0]->package.label()).site_packages + "/";
+  std::map<std::string, std::string> owners;
+  const auto& placements = layout.placements();
+  for (auto next = placements.lower_bound(site);
+       next != placements.end() && next->first.starts_with(site); ++next) {
+    const std::string project =
+        project_of_entry(cut(std::string_view(next->first).substr(site.size()), "/").first);
+    if (!project.empty()) owners.emplace(project, next->second.owner);
+  }
+  for (const StoredPackage* wheel : wheels) {
+    const auto owner = owners.find(wheel->package.name);
+    if (owner == owners.end()) continue;
+    throw Error(
+        {.code = ErrorCode::Usage,
+         .what = fmt::format("{} would be installed twice", owner->first),
+         .cause = fmt::format("the conda package {} has it too, under another name", owner->second),
+         .remedy = fmt::format("add `provides: {{{}: [{}]}}` to the manifest",
+                               cut(owner->second, " ").first, owner->first)});
+  }
+}
+
+class PypiPlugin final : public Plugin {
+ public:
+  explicit PypiPlugin(const Session& session) : session_(session), projects_(session) {}
+
+  std::string name() const override { return kSource; }
+
+  Strings requested() override {
+    Strings lines;
+    if (session_.manifest.prereleases) lines.emplace_back("prereleases");
+    for (const Written& written : session_.manifest.pip) {
+      const Entry entry = Entry::parse(written, session_.manifest.folder());
+      lines.push_back("pip: " + (entry.direct ? describe(entry, *entry.direct) : written.text));
+    }
+    return lines;
+  }
+
+  std::unique_ptr<Source> source(const SourceRequest& request) override {
+    return make_source(session_, projects_, request);
+  }
+
+  std::string name_of(const Written& written) override {
+    const Entry entry = Entry::parse(written, session_.manifest.folder());
+    return entry.direct && entry.requirement.name.empty() ? entry.direct->origin
+                                                          : entry.requirement.name;
+  }
+
+  std::optional<std::string> misfit(const LockedPackage& package) override {
+    const std::optional<WheelName> wheel = WheelName::parse(package.file);
+    if (!wheel || !python_fits(*wheel, session_.target.glibc).empty()) return std::nullopt;
+    return "needs a newer glibc than " + session_.target.glibc;
+  }
+
+  std::string fingerprint(const LockedPackage& package) override {
+    if (!package.sha256.empty() || !package.detail("commit").empty())
+      return source_id(session_, package);
+    if (!package.detail("editable").empty()) return "editable " + source_id(session_, package);
+    const Path folder = local_path(direct_of(session_, package).url).value_or("");
+    // Once only: a build in place may add files, and its key must not change under it.
+    return trees_.get(folder.string(), [&] { return tree_digest(folder, session_.manifest); }) +
+           package.detail("subdirectory");
+  }
+
+  std::unique_ptr<ByteStream> open(const LockedPackage& package) override {
+    return session_.fetcher
+        .open({package.origin.empty() ? projects_.index().file(package.name, package.file).url()
+                                      : direct_of(session_, package).url})
+        .body;
+  }
+
+  FileList unpack(const LockedPackage& package, ByteStream& bytes, const Path& folder) override {
+    if (!package.from_source) return unpack_wheel(package.file, bytes, folder, session_.progress);
+    Unpacker unpacker(folder, package.file);
+    unpacker.add_archive(bytes);
+    return unpacker.finish();
+  }
+
+  FileList build(const BuildRequest& request) override {
+    return build_wheel(session_, projects_.reader(), request);
+  }
+
+  void review_build(const StoredPackage& built, const Solution& solution) override {
+    review_wheel(session_, projects_.reader(), built, solution);
+  }
+
+  void lay_out(const std::vector<const StoredPackage*>& packages, Layout& layout) override {
+    require_one_provider(packages, layout);
+    for (const StoredPackage* stored : packages)
+      lay_out_wheel(*stored, direct_url(stored->package), layout);
+  }
+
+  Strings installed_by_hand(const Path& prefix) override {
+    std::set<Path> entries;
+    for (const Path& library : list_folder(prefix / "lib")) {
+      if (fs::is_symlink(library)) continue;
+      for (const Path& entry : list_folder(library / "site-packages")) {
+        if (!project_of_entry(entry.filename().string()).empty())
+          entries.insert(entry.lexically_relative(prefix));
+      }
+    }
+    if (entries.empty()) return {};
+    for (const FileRecord& file : read_file_list(GenerationPaths{prefix}.files())) {
+      const size_t mark = file.path.find("-info/");
+      if (mark != std::string::npos || file.path.ends_with("-info"))
+        entries.erase(file.path.substr(0, mark == std::string::npos ? mark : mark + 5));
+    }
+    Strings names;
+    for (const Path& entry : entries) names.push_back(entry.stem().string());
+    return names;
+  }
+
+ private:
+  /// With a digest of what is local, so that the lock is out of date when that changes.
+  static std::string describe(const Entry& entry, const Direct& direct) {
+    const Requirement& requirement = entry.requirement;
+    const std::optional<Path> path =
+        direct.kind == Direct::Kind::Git ? std::nullopt : local_path(direct.url);
+    Strings parts{direct.editable ? "-e" : "",
+                  requirement.name,
+                  join(requirement.extras, ","),
+                  direct.origin,
+                  direct.subdirectory,
+                  requirement.marker ? requirement.marker->text() : "",
+                  !path ? direct.checksum.hex
+                  : direct.kind == Direct::Kind::Folder
+                      ? declaration_digest(*path / direct.subdirectory)
+                      : sha256_of_file(*path)};
+    std::erase(parts, "");
+    return join(parts, " ");
+  }
+
+  std::string direct_url(const LockedPackage& package) const {
+    if (package.origin.empty()) return "";
+    const Direct direct = direct_of(session_, package);
+    Json json;
+    json["url"] = without_secrets(direct.url);
+    if (!direct.subdirectory.empty()) json["subdirectory"] = direct.subdirectory;
+    if (direct.kind == Direct::Kind::Git) {
+      json["vcs_info"]["vcs"] = "git";
+      json["vcs_info"]["commit_id"] = package.detail("commit");
+    } else if (direct.kind == Direct::Kind::Folder) {
+      json["dir_info"]["editable"] = !package.detail("editable").empty();
+    } else {
+      json["archive_info"]["hashes"]["sha256"] = package.sha256;
+    }
+    return to_text(json);
+  }
+
+  const Session& session_;
+  Projects projects_;
+  Memo<std::string> trees_;
+};
+
+}  // namespace
+
+std::unique_ptr<Plugin> make_plugin(const Session& session) {
+  return std::make_unique<PypiPlugin>(session);
+}
+
+}  // namespace tfprov::pypi

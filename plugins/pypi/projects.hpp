@@ -1,0 +1,45 @@
+#pragma once
+
+#include "plugins/pypi/releases.hpp"
+
+namespace tfprov::pypi {
+
+/// Names a source archive or tree, with its content, among what builds have taught.
+std::string source_id(const Session& session, const LockedPackage& package);
+
+/// Where a direct package of a lock is, with any credentials that the manifest has for it.
+Direct direct_of(const Session& session, const LockedPackage& package);
+
+/// What the plugin knows of projects, shared by every solve of one command.
+class Projects {
+ public:
+  explicit Projects(const Session& session)
+      : session_(session), index_(session), reader_(session.fetcher) {}
+
+  Index& index() { return index_; }
+  const MetadataReader& reader() const { return reader_; }
+
+  /// The one release that a direct entry stands for. A pinned commit is kept.
+  Release direct_release(const Entry& entry, const std::vector<LockedPackage>& pins);
+
+  /// For a source: what builds have shown, else what the catalog says, else what it declares.
+  Metadata metadata(const Release& release);
+  LockedPackage locked(const Release& release);
+
+  void prefetch_page(const std::string& project);
+  /// Only where that costs a small file.
+  void prefetch_metadata(const Release& release);
+
+ private:
+  const Metadata& declared(const Release& release);
+  LockedPackage identity(const Release& release);
+
+  const Session& session_;
+  Memo<Metadata> trees_;
+  Memo<std::string> commits_;
+  Index index_;
+  MetadataReader reader_;
+  Prefetcher prefetcher_;  // Last, so that its threads end first.
+};
+
+}  // namespace tfprov::pypi

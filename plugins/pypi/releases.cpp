@@ -1,0 +1,102 @@
+#include "plugins/pypi/releases.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "cache/url.hpp"
+
+namespace tfprov::pypi {
+namespace {
+
+struct Ranked {
+  Release release;
+  uint64_t platform = 0;
+  std::pair<uint64_t, std::string> build{};
+};
+
+std::optional<Ranked> rank_wheel(const WheelName& wheel, const IndexFile& file,
+                                 const std::string& glibc) {
+  Ranked ranked{{wheel.name, wheel.version, file, python_fits(wheel, glibc)}};
+  if (ranked.release.fits.empty()) return std::nullopt;
+  for (const Tag& tag : wheel.tags)
+    ranked.platform = std::max(ranked.platform, platform_rank(tag.platform, glibc).value_or(0));
+  std::string_view build = wheel.build;
+  ranked.build.first = parse_number(consume_while(build, is_digit)).value_or(0);
+  ranked.build.second = build;
+  return ranked;
+}
+
+bool is_too_new(const IndexFile& file, const std::optional<Written>& as_of) {
+  if (!as_of) return false;
+  if (file.uploaded.empty()) {
+    fail_at(as_of->where,
+            fmt::format("`as_of` needs upload times, and {} gives none",
+                        without_secrets(file.page_url)),
+            "use an index that serves JSON pages, or pin versions in place of `as_of`");
+  }
+  return file.uploaded.substr(0, as_of->text.size()) > as_of->text;
+}
+
+void sort_releases(std::vector<Ranked>& ranked, bool compiled, const Leave& leave) {
+  // Compiling takes tools and headers that few machines have, so any wheel is the better bet.
+  const auto tier = [&](const Release& release) {
+    return std::pair(release.version.is_prerelease() && !leave.prereleases,
+                     release.is_source() && compiled);
+  };
+  std::ranges::stable_sort(ranked, [&](const Ranked& a, const Ranked& b) {
+    if (tier(a.release) != tier(b.release)) return tier(a.release) < tier(b.release);
+    if (a.release.version != b.release.version) return a.release.version > b.release.version;
+    if (a.release.is_source() || b.release.is_source()) return !a.release.is_source();
+    return std::tuple(a.release.fits[0].rank(), a.platform, a.build) >
+           std::tuple(b.release.fits[0].rank(), b.platform, b.build);
+  });
+}
+
+}  // namespace
+
+std::vector<PythonFit> python_fits(const WheelName& wheel, const std::string& glibc) {
+  std::vector<PythonFit> fits;
+  for (const Tag& tag : wheel.tags) {
+    const std::optional<PythonFit> fit =
+        platform_rank(tag.platform, glibc) ? PythonFit::of(tag) : std::nullopt;
+    if (fit && std::ranges::count(fits, fit->rank(), &PythonFit::rank) == 0) fits.push_back(*fit);
+  }
+  std::ranges::sort(fits, std::greater(), &PythonFit::rank);
+  return fits;
+}
+
+Releases choose_releases(const std::string& project, const std::vector<IndexFile>& files,
+                         const std::string& glibc, const Leave& leave) {
+  std::vector<Ranked> ranked;
+  std::set<std::string> notes;
+  bool compiled = false;
+  for (const IndexFile& file : files) {
+    std::optional<Ranked> found;
+    if (const std::optional<WheelName> wheel = WheelName::parse(file.name);
+        wheel && wheel->name == project) {
+      compiled = compiled || wheel->tags[0].platform != "any";
+      found = rank_wheel(*wheel, file, glibc);
+    } else if (auto sdist = leave.sources ? parse_sdist_name(file.name, project) : std::nullopt) {
+      found = Ranked{{project, std::move(sdist->second), file}};
+    }
+    if (!found) continue;
+    if (file.yanked && !leave.yanked(found->release.version)) {
+      notes.insert("yanked releases count only when pinned with ==");
+    } else if (is_too_new(file, leave.as_of)) {
+      notes.insert("later releases are past `as_of`");
+    } else {
+      ranked.push_back(std::move(*found));
+    }
+  }
+  if (ranked.empty() && notes.empty()) {
+    notes.insert(files.empty() ? "in the Python index"
+                               : fmt::format("for CPython on Linux x86-64 with glibc {}", glibc));
+  }
+  sort_releases(ranked, compiled, leave);
+  Releases releases{{}, join({notes.begin(), notes.end()}, "; ")};
+  for (Ranked& entry : ranked) releases.list.push_back(std::move(entry.release));
+  return releases;
+}
+
+}  // namespace tfprov::pypi

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "plugins/pypi/direct.hpp"
+#include "plugins/pypi/metadata.hpp"
+
+namespace tfprov::pypi {
+
+/// A wheel or a source that could be installed on the target.
+struct Release {
+  std::string project;
+  Version version;
+  IndexFile file{};               // Nameless for a folder or a commit.
+  std::vector<PythonFit> fits{};  // Best first; empty for a source.
+  std::optional<Direct> direct{};
+  std::string commit{};
+
+  bool is_source() const { return fits.empty(); }
+};
+
+/// What may be chosen of a project beyond the ordinary.
+struct Leave {
+  bool prereleases = false;  // They rank by version, not after every final release.
+  bool sources = true;
+  std::optional<Written> as_of{};
+  std::function<bool(const Version&)> yanked = [](const Version&) { return false; };
+};
+
+struct Releases {
+  std::vector<Release> list;  // Best first.
+  std::string note;           // What was left out, and why.
+};
+
+/// Picks and orders an index's files.
+Releases choose_releases(const std::string& project, const std::vector<IndexFile>& files,
+                         const std::string& glibc, const Leave& leave);
+
+/// The Pythons that a wheel runs on with this glibc, best first.
+std::vector<PythonFit> python_fits(const WheelName& wheel, const std::string& glibc);
+
+}  // namespace tfprov::pypi

@@ -1,0 +1,319 @@
+#include "plugins/pypi/source.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "plugins/pypi/selector.hpp"
+#include "plugins/python/python.hpp"
+
+namespace tfprov::pypi {
+namespace {
+
+class PypiSource final : public Source {
+ public:
+  PypiSource(const Session& session, Projects& projects, const SourceRequest& request)
+      : session_(session),
+        projects_(projects),
+        request_(request),
+        selector_(session.target.kernel) {
+    if (is_for_build()) {
+      const std::string lines = request.to_build->detail("build_requires");
+      for (const std::string_view line : words(lines, "\n")) {
+        if (auto requirement = Requirement::parse(line, Requirement::Author::Publisher)) {
+          entries_.push_back({std::move(*requirement), std::nullopt, {"its build"}});
+        }
+      }
+      return;
+    }
+    for (const Written& written : session.manifest.pip) {
+      Entry& entry = entries_.emplace_back(Entry::parse(written, session.manifest.folder()));
+      if (!entry.direct || !selector_.conditions(entry.requirement, "")) continue;
+      Release release = projects.direct_release(entry, request.pins);
+      entry.requirement.name = release.project;
+      if (!direct_.emplace(release.project, release).second) {
+        fail_at(entry.where,
+                fmt::format("{} is given twice as a file, folder or URL", release.project),
+                "keep one");
+      }
+    }
+  }
+
+  std::vector<Want> wants() override {
+    std::vector<Want> result;
+    for (const Entry& entry : entries_) {
+      const std::optional<std::vector<Selection>> when =
+          selector_.conditions(entry.requirement, "");
+      if (!when) continue;
+      if (!when->empty()) result.push_back({{when->at(0).package, "python"}, entry.where});
+      for (Selection& selection : selector_.needs(entry.requirement))
+        result.push_back({std::move(selection), entry.where, *when});
+    }
+    return result;
+  }
+
+  std::optional<Selection> parse_override(const std::string& text) override {
+    const std::optional<Requirement> requirement =
+        Requirement::parse(text, Requirement::Author::User);
+    if (!requirement || !requirement->url.empty() || requirement->marker) return std::nullopt;
+    return selector_.needs(*requirement)[0];
+  }
+
+  void prefetch_listing(const std::string& name) override {
+    if (has(name, '[') || direct_.contains(name)) return;
+    projects_.prefetch_page(name);
+    for (const std::string& provider : conda_names(name))
+      request_.universe.prefetch({"conda", provider});
+  }
+
+  Listing list(const std::string& name) override {
+    if (has(name, '[')) return {.candidates = {{""}}};
+    Releases found = direct_.contains(name)
+                         ? Releases{{direct_.at(name)}, "the manifest points at that one"}
+                         : from_index(name);
+    Listing listing{.note = std::move(found.note)};
+    const std::vector<Release>& releases = releases_[name] = std::move(found.list);
+    for (const Release& release : releases) {
+      const bool unknown = release.direct && projects_.metadata(release).version.empty();
+      listing.candidates.push_back({unknown ? "" : release.version.str(), release.file.name,
+                                    release.version.is_prerelease()});
+    }
+    add_conda_providers(name, listing);
+    add_python_rules(releases, listing);
+    return listing;
+  }
+
+  void prefetch_dependencies(const std::string& name, size_t candidate) override {
+    if (const Release* release = release_of(name, candidate)) projects_.prefetch_metadata(*release);
+  }
+
+  std::vector<Rule> dependencies(const std::string& name, size_t candidate) override {
+    const Release* release = release_of(name, candidate);
+    if (release == nullptr)
+      return has(name, '[') ? rules_of_borrowed_extras(name) : asks_for_extras(name, candidate);
+    const Metadata metadata = projects_.metadata(*release);
+    std::vector<Rule> rules;
+    if (const auto python = selector_.python_for(metadata.requires_python))
+      rules.push_back({.then = *python});
+    for (const std::string& text : metadata.dependencies.value_or(Strings()))
+      add_requirement(name, text, true, rules);
+    for (Rule& rule : rules)
+      rule.subject = CandidateSet::only(listing_of(name).candidates.size(), candidate);
+    return rules;
+  }
+
+  std::optional<LockedPackage> lock(const std::string& name, size_t candidate) override {
+    const Release* release = release_of(name, candidate);
+    if (release == nullptr) return std::nullopt;
+    if (release->file.yanked)
+      session_.progress.warn(
+          fmt::format("{} has been yanked by its publisher", release->file.name));
+    LockedPackage package = projects_.locked(*release);
+    const auto is_this = [&](const Entry& entry) { return entry.requirement.name == name; };
+    if (!is_for_build() && std::ranges::any_of(entries_, is_this))
+      package.details["requested"] = "true";
+    return package;
+  }
+
+ private:
+  bool is_for_build() const { return request_.to_build != nullptr; }
+
+  const Listing& listing_of(const std::string& name) const {
+    return request_.universe.listing({kSource, name});
+  }
+
+  const Release* release_of(const std::string& name, size_t candidate) const {
+    const auto found = releases_.find(name);
+    return found != releases_.end() && candidate < found->second.size() ? &found->second[candidate]
+                                                                        : nullptr;
+  }
+
+  Releases from_index(const std::string& name) {
+    const Manifest& manifest = session_.manifest;
+    const auto asks = [&](const std::function<bool(const Specifiers&)>& test) {
+      return std::ranges::any_of(entries_, [&](const Entry& e) {
+        return e.requirement.name == name && test(e.requirement.versions);
+      });
+    };
+    const auto is_pinned = [&](const Version& version) {
+      return asks([&](const Specifiers& versions) {
+               return versions.is_pin() && versions.contains(version);
+             }) ||
+             std::ranges::any_of(request_.pins, [&](const LockedPackage& pin) {
+               return pin.source == kSource && pin.name == name && pin.version == version.str();
+             });
+    };
+    // The tools that install and build are today's, whatever day the libraries are of.
+    const bool is_tool = is_for_build() || name == "pip";
+    return choose_releases(
+        name, projects_.index().files(name), session_.target.glibc,
+        {.prereleases = (manifest.prereleases && !is_tool) || asks(&Specifiers::names_prerelease),
+         .sources = !is_for_build(),
+         .as_of = is_tool ? std::nullopt : manifest.as_of,
+         .yanked = is_pinned});
+  }
+
+  /// The conda packages that might install a project.
+  std::set<std::string> conda_names(const std::string& project) const {
+    if (is_for_build()) return {};
+    std::set<std::string> names{project, replace_all(project, "-", "_"),
+                                replace_all(project, "-", "."), "python-" + project};
+    for (const auto* table : {&session_.manifest.provides, &session_.catalog.provides}) {
+      for (const auto& entry : *table) {
+        if (std::ranges::count(entry.second, project, python::normalize) > 0)
+          names.insert(entry.first);
+      }
+    }
+    return names;
+  }
+
+  /// They come after the index's files, so they are taken only when conda installs them anyway
+  /// or no file fits.
+  void add_conda_providers(const std::string& project, Listing& listing) {
+    const size_t files = listing.candidates.size();
+    const auto provides = [project](const Candidate& candidate) {
+      return has(candidate.provides, project);
+    };
+    std::vector<Selection> providers;
+    for (const std::string& name : conda_names(project)) {
+      std::set<std::string> seen;
+      for (const Candidate& candidate : request_.universe.listing({"conda", name}).candidates) {
+        if (provides(candidate) && seen.insert(candidate.version).second &&
+            !direct_.contains(project)) {
+          listing.candidates.push_back(
+              {.version = candidate.version, .build = name, .borrowed = true});
+        }
+      }
+      if (!seen.empty())
+        providers.push_back({{"conda", name}, "conda's " + name, provides, "provides " + project});
+    }
+    const size_t count = listing.candidates.size();
+    CandidateSet own(count);
+    for (size_t i = 0; i < files; ++i) own.add(i);
+    for (const Selection& provider : providers) {
+      listing.rules.push_back({.subject = own,
+                               .when = {provider},
+                               .kind = Rule::Kind::Unusable,
+                               .reason = "that would install it twice"});
+    }
+    for (size_t i = files; i < count; ++i) {
+      const Candidate& borrowed = listing.candidates[i];
+      const auto accepts = [provides, version = borrowed.version](const Candidate& c) {
+        return c.version == version && provides(c);
+      };
+      listing.rules.push_back(
+          {.subject = CandidateSet::only(count, i),
+           .then = {{"conda", borrowed.build}, borrowed.version, accepts, "provides " + project},
+           .structural = true});
+    }
+  }
+
+  void add_python_rules(const std::vector<Release>& releases, Listing& listing) {
+    const size_t count = listing.candidates.size();
+    if (!is_for_build()) {
+      listing.rules.push_back({.subject = CandidateSet::present(count),
+                               .then = {{kStackSource, "python"}, "python"},
+                               .structural = true});
+    }
+    std::map<std::string, size_t> rule_of;  // One rule covers all files with the same demand.
+    const auto add = [&](const std::string& demand, size_t candidate,
+                         const std::function<std::optional<Selection>()>& select) {
+      if (!rule_of.contains(demand)) {
+        std::optional<Selection> python = select();
+        if (!python) return;
+        rule_of[demand] = listing.rules.size();
+        listing.rules.push_back({.subject = CandidateSet(count), .then = std::move(*python)});
+      }
+      listing.rules[rule_of[demand]].subject.value().add(candidate);
+    };
+    for (size_t i = 0; i < releases.size(); ++i) {
+      const Release& release = releases[i];
+      add("requires " + release.file.requires_python, i,
+          [&] { return selector_.python_for(release.file.requires_python); });
+      if (release.is_source()) continue;
+      Selection python = selector_.python_for(release.fits);
+      add("tag " + python.text, i, [&] { return std::move(python); });
+    }
+  }
+
+  /// Adds the rules for one line of a project's metadata.
+  void add_requirement(const std::string& project, const std::string& text, bool unconditional_too,
+                       std::vector<Rule>& rules) {
+    const std::optional<Requirement> requirement =
+        Requirement::parse(text, Requirement::Author::Publisher);
+    // Even a line that cannot be read must not stop those who do not ask for its extra.
+    const Requirement known =
+        requirement.value_or(Requirement{.marker = Marker::parse(cut(text, ";").second)});
+    Strings extras = known.marker ? known.marker->extras() : Strings();
+    if (unconditional_too) extras.emplace_back();
+    for (const std::string& extra : extras) {
+      std::optional<std::vector<Selection>> when = selector_.conditions(known, extra);
+      if (!when) continue;
+      if (!extra.empty()) when->insert(when->begin(), select_extra(project, extra));
+      if (!requirement) {
+        rules.push_back({.when = *when,
+                         .kind = Rule::Kind::Unusable,
+                         .reason = fmt::format("its dependency `{}` cannot be read", text)});
+      } else if (!known.url.empty() && !direct_.contains(known.name)) {
+        rules.push_back(
+            {.when = *when,
+             .kind = Rule::Kind::Unusable,
+             .reason = fmt::format("it needs {} from a URL, which the manifest must list itself",
+                                   known.name)});
+      } else {
+        for (Selection& then : selector_.needs(known))
+          rules.push_back({.when = *when, .then = std::move(then)});
+      }
+    }
+  }
+
+  /// conda's packages have no extras, so those come from the wheel of the same version. That is
+  /// read only if an extra is asked for, through a further package `name[]version`.
+  std::vector<Rule> asks_for_extras(const std::string& name, size_t candidate) const {
+    const std::vector<Candidate>& candidates = listing_of(name).candidates;
+    const std::string extras = fmt::format("{}[]{}", name, candidates[candidate].version);
+    return {{.subject = CandidateSet::only(candidates.size(), candidate),
+             .when = {select_extra(name, "")},
+             .then = {{kSource, extras}, name},
+             .structural = true}};
+  }
+
+  /// Every `name[extra]` needs `name[]`, which stands for "some extra is asked for".
+  std::vector<Rule> rules_of_borrowed_extras(const std::string& name) {
+    const std::string project(cut(name, "[").first);
+    const std::optional<Version> version = Version::parse(cut(name, "]").second);
+    std::vector<Rule> rules;
+    if (!contains(name, "[]"))
+      rules.push_back({.then = select_extra(project, ""), .structural = true});
+    const std::vector<Release>& releases = releases_[project];
+    const auto twin = std::ranges::find_if(
+        releases, [&](const Release& release) { return release.version == version; });
+    if (twin != releases.end()) {
+      for (const std::string& text : projects_.metadata(*twin).dependencies.value_or(Strings()))
+        add_requirement(project, text, false, rules);
+    } else if (version) {
+      session_.progress.warn(
+          fmt::format("the index has no {} {}, so the extras of conda's package are unknown",
+                      project, version->str()));
+    }
+    for (Rule& rule : rules) rule.subject = CandidateSet::present(1);
+    return rules;
+  }
+
+  const Session& session_;
+  Projects& projects_;
+  SourceRequest request_;
+  Selector selector_;
+  std::vector<Entry> entries_;
+  std::map<std::string, Release> direct_;
+  std::map<std::string, std::vector<Release>> releases_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_source(const Session& session, Projects& projects,
+                                    const SourceRequest& request) {
+  return std::make_unique<PypiSource>(session, projects, request);
+}
+
+}  // namespace tfprov::pypi

@@ -1,0 +1,199 @@
+#include "plugins/pypi/wheel.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "cache/hash.hpp"
+#include "cache/unpack.hpp"
+#include "plugins/pypi/file_name.hpp"
+#include "plugins/pypi/formats.hpp"
+#include "plugins/python/python.hpp"
+
+namespace tfprov::pypi {
+namespace {
+
+std::string csv_field(const std::string& text) {
+  return text.find_first_of(",\"\r\n") == std::string::npos
+             ? text
+             : '"' + replace_all(text, "\"", "\"\"") + '"';
+}
+
+void compare_record(const StoreEntry& entry, const std::string& dist_info, const std::string& file,
+                    Progress& progress) {
+  const std::string record = entry.read(dist_info + "/RECORD").value_or("");
+  for (const std::string_view row : words(record, "\r\n")) {
+    const auto [path, rest] = cut(row, ",sha256=");
+    const FileRecord* found = rest.empty() ? nullptr : entry.find(path);
+    if (found != nullptr && found->type == FileRecord::Type::File &&
+        hex_to_base64url(found->content) != trim(cut(rest, ",").first, "=")) {
+      return progress.warn(fmt::format("the RECORD of {} is wrong about {}", file, path));
+    }
+  }
+}
+
+class WheelLayout {
+ public:
+  WheelLayout(const StoredPackage& stored, Layout& layout)
+      : package_(stored.package),
+        entry_(stored.entry),
+        layout_(layout),
+        owner_(package_.label()),
+        python_(python::interpreter(layout, owner_)),
+        dist_info_(dist_info_of(entry_, owner_)) {}
+
+  void place(const std::string& direct_url) {
+    const std::string data = dist_info_.substr(0, dist_info_.rfind('.')) + ".data/";
+    for (const FileRecord& file : entry_.files) {
+      std::string_view path = file.path;
+      if (file.type == FileRecord::Type::Folder || path == dist_info_ + "/RECORD") continue;
+      if (consume(path, data)) {
+        place_data(file, cut(path, "/").first, std::string(cut(path, "/").second));
+      } else {
+        place_file(file, in_site(path));
+      }
+    }
+    place_entry_points();
+    place_note("INSTALLER", "tfprov\n");
+    if (!package_.detail("requested").empty()) place_note("REQUESTED", "");
+    if (!direct_url.empty()) place_note("direct_url.json", direct_url);
+    place_record();
+  }
+
+ private:
+  std::string in_site(std::string_view path) const {
+    return fmt::format("{}/{}", python_.site_packages, path);
+  }
+
+  void place_file(FileRecord file, const std::string& path) {
+    file.disposable = python::is_bytecode(path);
+    layout_.place(owner_, entry_.root, std::move(file), path);
+    paths_.insert(path);
+  }
+
+  void place_note(std::string_view name, std::string text) {
+    const std::string path = in_site(fmt::format("{}/{}", dist_info_, name));
+    layout_.place_text(owner_, path, std::move(text));
+    paths_.insert(path);
+  }
+
+  void place_data(const FileRecord& file, std::string_view scheme, const std::string& path) {
+    if (scheme == "purelib" || scheme == "platlib") return place_file(file, in_site(path));
+    if (scheme == "data") return place_file(file, path);
+    if (scheme == "scripts") return place_script(file, "bin/" + path);
+    if (scheme != "headers")
+      fail_archive(owner_, fmt::format("its .data folder has an unknown part `{}`", scheme));
+    std::vector<uint64_t> version = release_numbers(python_.version);
+    version.resize(2);
+    const bool has_m = version[0] == 3 && version[1] < 8;
+    place_file(file, fmt::format("include/python{}.{}{}/{}/{}", version[0], version[1],
+                                 has_m ? "m" : "", package_.name, path));
+  }
+
+  void place_script(FileRecord file, const std::string& path) {
+    constexpr std::string_view kMark = "#!python";
+    const Path source = entry_.root / file.path;
+    if (file.type == FileRecord::Type::File &&
+        stream_file(source, 0, kMark.size())->rest() == kMark) {
+      const std::string text = read_file(source);
+      const auto [line, body] = cut(text, "\n");
+      layout_.place_text(owner_, path,
+                         python::python_script(layout_, trim(cut(line, " ").second), body), true);
+      paths_.insert(path);
+      return;
+    }
+    file.copy = !file.executable;  // The mode belongs to the inode, which the store shares.
+    file.executable = true;
+    place_file(std::move(file), path);
+  }
+
+  void place_entry_points() {
+    const std::string text = entry_.read(dist_info_ + "/entry_points.txt").value_or("");
+    for (const SectionLine& line : section_lines(text)) {
+      // These carry the version of the Python that built the wheel, not of this one.
+      const bool is_versioned = glob_match("pip*.*=*:*", line.text) && package_.name == "pip" &&
+                                has(cut(line.text, "=").first, '.');
+      if ((line.section == "console_scripts" || line.section == "gui_scripts") && !is_versioned) {
+        paths_.insert(python::place_entry_point(layout_, owner_, line.text));
+      }
+    }
+  }
+
+  void place_record() {
+    const std::string site = in_site("");
+    std::string record;
+    for (const std::string& path : paths_) {
+      const FileRecord& file = layout_.placements().at(path).file;
+      const std::string name = path.starts_with(site)
+                                   ? path.substr(site.size())
+                                   : Path(path).lexically_relative(python_.site_packages).string();
+      record += file.type == FileRecord::Type::File
+                    ? fmt::format("{},sha256={},{}\n", csv_field(name),
+                                  hex_to_base64url(file.content), file.stamp.size)
+                    : csv_field(name) + ",,\n";
+    }
+    place_note("RECORD", record + csv_field(dist_info_ + "/RECORD") + ",,\n");
+  }
+
+  const LockedPackage& package_;
+  const StoreEntry& entry_;
+  Layout& layout_;
+  std::string owner_;
+  const Interpreter& python_;
+  std::string dist_info_;
+  std::set<std::string> paths_;
+};
+
+}  // namespace
+
+std::string project_of_entry(std::string_view entry) {
+  if (!entry.ends_with(".dist-info") && !entry.ends_with(".egg-info") &&
+      !entry.ends_with(".egg-link"))
+    return "";
+  const std::string_view stem = entry.substr(0, entry.rfind('.'));
+  // Some old tools kept the dashes of a name, so the version is what starts with a digit.
+  size_t dash = stem.find('-');
+  while (dash != std::string_view::npos && dash + 1 < stem.size() && !is_digit(stem[dash + 1]))
+    dash = stem.find('-', dash + 1);
+  return python::normalize(stem.substr(0, dash));
+}
+
+std::string dist_info_of(const StoreEntry& entry, const std::string& name) {
+  std::set<std::string_view> folders;
+  for (const FileRecord& file : entry.files) {
+    if (const std::string_view top = cut(file.path, "/").first; top.ends_with(".dist-info"))
+      folders.insert(top);
+  }
+  if (folders.size() != 1)
+    fail_archive(name, fmt::format("it has {} .dist-info folders, not one", folders.size()));
+  return std::string(*folders.begin());
+}
+
+FileList unpack_wheel(const std::string& file, ByteStream& bytes, const Path& folder,
+                      Progress& progress) {
+  Unpacker unpacker(folder, file);
+  unpacker.add_archive(bytes);
+  StoreEntry entry{folder, unpacker.finish()};
+  const std::string dist_info = dist_info_of(entry, file);
+  const std::optional<WheelName> name = WheelName::parse(file);
+  const std::string metadata = entry.read(dist_info + "/METADATA").value_or("");
+  const std::optional<Version> version = Version::parse(header_value(metadata, "Version"));
+  // PyTorch's wheels have had a local version in only one of the two places.
+  if (!name || name->name != project_of_entry(dist_info) || !version ||
+      std::is_neq(version->compare_public(name->version))) {
+    fail_archive(file, fmt::format("its {} is of another project or version", dist_info));
+  }
+  const std::vector<uint64_t> format =
+      release_numbers(header_value(entry.read(dist_info + "/WHEEL").value_or(""), "Wheel-Version"));
+  if (format.empty() || format[0] != 1) fail_archive(file, "it is not of wheel format 1");
+  if (format.size() > 1 && format[1] > 0)
+    progress.warn(file + " is of a wheel format newer than 1.0");
+  compare_record(entry, dist_info, file, progress);
+  return std::move(entry.files);
+}
+
+void lay_out_wheel(const StoredPackage& stored, const std::string& direct_url, Layout& layout) {
+  WheelLayout(stored, layout).place(direct_url);
+}
+
+}  // namespace tfprov::pypi

@@ -1,0 +1,110 @@
+#include "plugins/python/python.hpp"
+
+#include <fmt/core.h>
+
+namespace tfprov::python {
+namespace {
+
+bool is_dotted_name(std::string_view name) {
+  return std::ranges::all_of(split(name, '.'), [](std::string_view part) {
+    return is_word(part, "_") && !is_digit(part[0]);
+  });
+}
+
+/// One word for the shell that is also a run of string literals for Python.
+std::string quote_for_both(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    if (has(std::string_view("\"$`\\"), c)) quoted += '\\';
+    quoted += c;
+  }
+  return quoted + '"';
+}
+
+}  // namespace
+
+std::string normalize(std::string_view name) {
+  std::string normal;
+  for (const char c : lower(name)) {
+    const bool is_separator = c == '-' || c == '_' || c == '.';
+    if (!is_separator || !normal.ends_with('-')) normal += is_separator ? '-' : c;
+  }
+  return normal;
+}
+
+std::optional<Strings> provided_projects(const Session& session, const std::string& conda_name) {
+  for (const auto* table : {&session.manifest.provides, &session.catalog.provides}) {
+    const auto found = table->find(conda_name);
+    if (found == table->end()) continue;
+    Strings projects;
+    for (const std::string& project : found->second) projects.push_back(normalize(project));
+    return projects;
+  }
+  return std::nullopt;
+}
+
+std::string with_working_shebang(std::string script, std::string_view prefix) {
+  constexpr size_t kLongestLine = 127;
+  std::string_view rest = script;
+  if (!consume(rest, "#!")) return script;
+  consume_while(rest, [](char c) { return c == ' '; });
+  if (!consume(rest, prefix)) return script;
+  const auto [line, body] = cut(rest, "\n");
+  const bool has_blank = prefix.find_first_of(kBlanks) != std::string_view::npos;
+  if (!has_blank && script.find('\n') <= kLongestLine) return script;
+
+  const auto [program, options] = cut(trim(line), " ");
+  const std::string_view name = program.substr(program.rfind('/') + 1);
+  if (!name.starts_with("python")) {
+    return fmt::format("#!/usr/bin/env {}{}\n{}", options.empty() ? "" : "-S ",
+                       trim(fmt::format("{} {}", name, options)), body);
+  }
+  // The shell runs the second line. To Python it is plain strings, which count as the docstring.
+  // A declared encoding must stay on one of the first two lines.
+  const auto [second, others] = cut(body, "\n");
+  const bool declares = second.starts_with('#') && contains(second, "coding");
+  return fmt::format("#!/bin/sh\n{}\n\"exec\" {} {}\"$0\" \"$@\"\n{}",
+                     declares ? second : "# -*- coding: utf-8 -*-",
+                     quote_for_both(fmt::format("{}{}", prefix, program)),
+                     options.empty() ? "" : quote_for_both(options) + " ",
+                     declares ? others : body);
+}
+
+const Interpreter& interpreter(const Layout& layout, const std::string& needed_by) {
+  if (!layout.python) {
+    throw Error({.what = "cannot install " + needed_by,
+                 .cause = "it is a Python package, and the stack has no Python",
+                 .remedy = "add `python` under `stack`"});
+  }
+  return *layout.python;
+}
+
+std::string python_script(const Layout& layout, std::string_view options, std::string_view body) {
+  const Path program = layout.prefix() / interpreter(layout, "a script").program;
+  return with_working_shebang(
+      fmt::format("#!{}{}{}\n{}", program.string(), options.empty() ? "" : " ", options, body),
+      layout.prefix().string());
+}
+
+std::string place_entry_point(Layout& layout, const std::string& owner, std::string_view entry) {
+  const std::string_view name = trim(cut(entry, "=").first);
+  const std::string_view target = cut(cut(entry, "=").second, "[").first;
+  const std::string_view module = trim(cut(target, ":").first);
+  const std::string_view function = trim(cut(target, ":").second);
+  const bool is_python = name.starts_with("python") &&
+                         name.find_first_not_of("0123456789.", 6) == std::string_view::npos;
+  if (trim(name, ".").empty() || has(name, '/') || is_python || !is_dotted_name(module) ||
+      !is_dotted_name(function)) {
+    throw Error({.what = "cannot install " + owner,
+                 .cause = fmt::format("its entry point `{}` is not valid", entry),
+                 .remedy = "choose another version of it, and tell its publisher"});
+  }
+  const std::string body = fmt::format(
+      "import sys\nfrom {} import {}\n\nif __name__ == \"__main__\":\n    sys.exit({}())\n", module,
+      cut(function, ".").first, function);
+  std::string path = fmt::format("bin/{}", name);
+  layout.place_text(owner, path, python_script(layout, "", body), true);
+  return path;
+}
+
+}  // namespace tfprov::python
