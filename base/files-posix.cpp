@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <linux/fs.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
@@ -158,6 +159,13 @@ std::optional<FileStamp> stamp_of(const Path& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   return to_stamp(status);
+}
+
+std::string content_identity(const Path& path) {
+  struct stat status {};
+  checked(stat(path.c_str(), &status), "cannot examine", path);
+  return fmt::format("{} {} {} {} {}", path.string(), status.st_ino, status.st_size,
+                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 void make_executable(const Path& path) {

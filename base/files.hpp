@@ -119,6 +119,8 @@ class ScratchFolder {
 
 /// Empty unless `path` is a regular file; a link is not followed.
 std::optional<FileStamp> stamp_of(const Path& path);
+/// Differs once a file has been written to or replaced, even if its time was set back.
+std::string content_identity(const Path& path);
 void make_executable(const Path& path);
 /// Makes everything written to the file system of `path` durable.
 void sync_file_system(const Path& path);

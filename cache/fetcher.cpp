@@ -92,28 +92,57 @@ struct PageNote {
   }
 };
 
-}  // namespace
-
-Response Fetcher::connect(const Request& request) const {
-  if (const std::optional<Path> path = local_path(request.url)) {
-    if (!fs::is_regular_file(*path)) {
-      throw Error({.code = ErrorCode::NotFound,
-                   .what = "cannot find the file " + path->string(),
-                   .remedy = "put it there, or correct the path"});
-    }
-    return {{.status = 200, .url = request.url, .file_size = fs::file_size(*path)},
-            stream_file(*path)};
-  }
-  if (offline_) {
-    throw Error({.code = ErrorCode::NotFound,
-                 .what = "cannot download " + without_secrets(request.url),
-                 .cause = "it is not in the cache, and --offline forbids the network",
-                 .remedy = "run the command once without --offline"});
-  }
-  return http_get(request);
+[[noreturn]] void fail_offline(const std::string& url) {
+  throw Error({.code = ErrorCode::NotFound,
+               .what = "cannot download " + without_secrets(url),
+               .cause = "it is not in the cache, and --offline forbids the network",
+               .remedy = "run the command once without --offline"});
 }
 
+Response connect(const Request& request) {
+  const std::optional<Path> path = local_path(request.url);
+  if (!path) return http_get(request);
+  if (!fs::is_regular_file(*path)) {
+    throw Error({.code = ErrorCode::NotFound,
+                 .what = "cannot find the file " + path->string(),
+                 .remedy = "put it there, or correct the path"});
+  }
+  return {{.status = 200, .url = request.url, .file_size = fs::file_size(*path)},
+          stream_file(*path)};
+}
+
+/// Brings a saved page up to date. One that the server lacks is left as a note with no file.
+PageNote refresh(const PageRequest& request, const Path& file, PageNote note) {
+  Request get{request.url};
+  if (!request.accept.empty()) get.headers.push_back("Accept: " + request.accept);
+  if (!note.etag.empty()) {
+    get.headers.push_back("If-None-Match: " + note.etag);
+  } else if (!note.last_modified.empty()) {
+    get.headers.push_back("If-Modified-Since: " + note.last_modified);
+  }
+  try {
+    const Response response = connect(get);
+    const ResponseHead& head = response.head;
+    if (head.status == 304) return note;
+    save_page(*response.body, request, file);
+    const std::string now_at = without_secrets(head.url);
+    note = {"", head.etag, head.last_modified,
+            now_at == without_secrets(request.url) ? "" : now_at};
+  } catch (const Error& error) {
+    const bool refused = request.optional && error.code() == ErrorCode::Refused;
+    if (error.code() != ErrorCode::NotFound && !refused) throw;
+    fs::remove(file);
+    note = {};
+  }
+  note.stamp = PageNote::stamp_text(file);
+  note.write(file);
+  return note;
+}
+
+}  // namespace
+
 Response Fetcher::open(const Request& request) const {
+  if (offline_ && !local_path(request.url)) fail_offline(request.url);
   Response response = connect(request);
   if (response.head.status != 200 || local_path(request.url)) return response;
   ResponseHead head = response.head;
@@ -129,32 +158,21 @@ std::optional<Page> Fetcher::page(const PageRequest& request) const {
   }
   const Path file = folder_ / "pages" / sha256(request.url);
   std::optional<PageNote> note = PageNote::read(file);
-  if (!note || (request.kind == PageRequest::Kind::Changing && (path || !offline_))) {
-    Request get{request.url};
-    if (!request.accept.empty()) get.headers.push_back("Accept: " + request.accept);
-    if (note && !note->etag.empty()) {
-      get.headers.push_back("If-None-Match: " + note->etag);
-    } else if (note && !note->last_modified.empty()) {
-      get.headers.push_back("If-Modified-Since: " + note->last_modified);
-    }
-    try {
-      const Response response = connect(get);
-      const ResponseHead& head = response.head;
-      if (head.status != 304 || !note) {
-        save_page(*response.body, request, file);
-        const std::string now_at = without_secrets(head.url);
-        note = {PageNote::stamp_text(file), head.etag, head.last_modified,
-                now_at == without_secrets(request.url) ? "" : now_at};
-        note->write(file);
-      }
-    } catch (const Error& error) {
-      const bool refused = request.optional && error.code() == ErrorCode::Refused;
-      if (error.code() != ErrorCode::NotFound && !refused) throw;
-      fs::remove(file);
-      return std::nullopt;
-    }
-  }
+  const bool is_final = request.kind == PageRequest::Kind::Immutable && fs::exists(file);
+  if (offline_ && !path && !note) fail_offline(request.url);
+  if (!note || !(is_final || (offline_ && !path)))
+    note = refresh(request, file, note.value_or(PageNote{}));
+  if (!fs::exists(file)) return std::nullopt;
   return Page{file, follow_link(request.url, note->moved_to)};
+}
+
+std::string Fetcher::local_sha256(const Path& file) const {
+  const Path note = folder_ / "checksums" / sha256(content_identity(file));
+  std::string digest = read_file_if_present(note).value_or("");
+  if (is_sha256(digest)) return digest;
+  digest = sha256_of_file(file);
+  replace_file(note, digest, Durability::Cached);
+  return digest;
 }
 
 Download Fetcher::keep(ByteStream& bytes, const std::string& name, const Checksum& expected) const {

@@ -50,20 +50,21 @@ class Fetcher {
   Response open(const Request& request) const;
 
   /// Empty if there is no such page. `.zst` and `.bz2` are decompressed, and a local folder
-  /// stands for its index.html. Offline, only pages seen before exist.
+  /// stands for its index.html. Offline, a page that was never asked for is an error.
   std::optional<Page> page(const PageRequest& request) const;
 
   /// Saves a package that was fetched before its installation, to learn its metadata or SHA-256.
   Download keep(ByteStream& bytes, const std::string& name, const Checksum& expected) const;
   Path kept(const std::string& sha256) const { return folder_ / "downloads" / sha256; }
 
+  /// Reads the file only if it has been touched since it was last asked about.
+  std::string local_sha256(const Path& file) const;
+
   /// A place for a plugin's own findings. Anything there may be deleted between runs.
   Path shelf(const std::string& name) const { return folder_ / name; }
   bool offline() const { return offline_; }
 
  private:
-  Response connect(const Request& request) const;
-
   Path folder_;
   bool offline_;
   Progress& progress_;

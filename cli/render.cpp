@@ -54,6 +54,13 @@ std::string notes(const Json& report) {
   return text;
 }
 
+std::string unknown_scripts(const Json& report) {
+  const uint64_t count = number_at(report, "unknown_scripts");
+  return count == 0 ? ""
+                    : fmt::format("note: {} not downloaded yet may also run an install script\n",
+                                  count_of(count, "package"));
+}
+
 std::string totals(const Json& report) {
   std::map<std::string, size_t> counts;
   uint64_t bytes = 0;
@@ -103,7 +110,8 @@ std::string render_plan(const Json& report) {
     rows.insert(rows.begin(), {"download", name, "", bytes > 0 ? human_size(bytes) : "", ""});
   return heading(report, text_at(report, "name")) +
          (rows.empty() ? "" : "\n" + table(rows, 2) + "\n") + notes(report) +
-         (report["changes"] == true ? totals(report) : "No changes.") + "\n";
+         unknown_scripts(report) + (report["changes"] == true ? totals(report) : "No changes.") +
+         "\n";
 }
 
 std::string render_apply(const Json& report) {

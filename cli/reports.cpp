@@ -45,6 +45,7 @@ Json plan_report(const Plan& plan, const std::string& name) {
   report["name"] = name;
   report["changes"] = plan.changes;
   report["notes"] = plan.notes;
+  report["unknown_scripts"] = plan.unknown_scripts;
   describe_target(plan.recipe.target, report);
   report["steps"] = Json::array();
   for (const Step& step : plan.steps) {

@@ -62,7 +62,10 @@ void status_command(const Context& context) {
   const Generation generation = active_generation(stack);
   const std::unique_ptr<Session> session = context.session_for(stack, generation.recipe.target);
   Json report = stack_report(stack);
-  report["owed_checks"] = owed_checks(*session, generation.recipe, generation.results, {});
+  report["owed_checks"] = Json::array();
+  for (const OwedCheck& check : owed_checks(*session, generation.recipe, generation.results, {})) {
+    report["owed_checks"].push_back(check.name);
+  }
   try {
     session->manifest = load_manifest(stack.manifest);
     report["drift"] = drift(*session, generation.recipe).value_or("");

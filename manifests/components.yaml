@@ -8,7 +8,7 @@ components:
       - {from: pip, package: tensorflow, versions: ">=2.1,<2.14", device: gpu}
       - {from: pip, package: tensorflow-gpu, versions: "<2.1", device: gpu}
       - {from: pip, package: tensorflow, device: cpu}
-      - {from: pip, package: tensorflow-cpu, on_request: true}
+      - {from: pip, package: tensorflow-cpu, device: cpu, on_request: true}
       - {from: conda, package: tensorflow, on_request: true}
 
   pytorch:

@@ -69,6 +69,12 @@ rules:
     device: gpu
     need: {cuda: 11.8, cudnn: ">=8.6,<9"}
     reason: its wheels were built for that
+  tensorflow-and-cuda:
+    when: {tensorflow: ">=2.14"}
+    from: pip
+    device: gpu
+    need: {tensorflow: "*"}
+    reason: as a stack entry it brings its CUDA wheels
 
   # Releases that came later and broke what old frameworks assume.
   tensorflow-protobuf:

@@ -1,0 +1,10 @@
+find_package(doctest REQUIRED)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE cli doctest::doctest)
+target_precompile_headers(unit_tests REUSE_FROM base)
+set_source_files_properties(unit/vectors_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            TFPROV_SHARED_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+
+add_library(standin_cuda MODULE standin/cuda.cpp)

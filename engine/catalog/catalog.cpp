@@ -118,6 +118,33 @@ const Component& Catalog::component(const StackEntry& entry) const {
           suggest(entry.name, names) + " (other packages go under `pip` or `conda`)");
 }
 
+const LockedPackage* Catalog::find(std::string_view name,
+                                   const std::vector<LockedPackage>& packages) const {
+  const Component* known = component(name);
+  const auto found = std::ranges::find_if(packages, [&](const LockedPackage& package) {
+    if (known == nullptr) return package.name == name;
+    return std::ranges::any_of(known->providers, [&](const Provider& provider) {
+      return provider.source == package.source && provider.package == package.name;
+    });
+  });
+  return found == packages.end() ? nullptr : &*found;
+}
+
+bool Catalog::is_cpu_only(std::string_view source, std::string_view package,
+                          std::string_view version) const {
+  bool provides = false;
+  for (const Component& component : components) {
+    for (const Provider& provider : component.providers) {
+      if (provider.source != source || provider.package != package ||
+          !provider.versions.contains(version))
+        continue;
+      if (provider.device != Device::Cpu) return false;
+      provides = true;
+    }
+  }
+  return provides;
+}
+
 Catalog load_catalog(const std::optional<Path>& site_folder) {
   Catalog catalog;
   for (const EmbeddedFile& file : embedded_files()) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/lock/lock.hpp"
 #include "engine/manifest/manifest.hpp"
 
 namespace tfprov {
@@ -91,6 +92,12 @@ struct Catalog {
   const Component* component(std::string_view name) const;
   /// Throws a Usage error for a name that is not a component.
   const Component& component(const StackEntry& entry) const;
+  /// The package that is the component `name`, or else the one of that name, if any.
+  const LockedPackage* find(std::string_view name,
+                            const std::vector<LockedPackage>& packages) const;
+  /// Whether a package provides a component, and at this version only for the CPU.
+  bool is_cpu_only(std::string_view source, std::string_view package,
+                   std::string_view version) const;
 };
 
 /// The catalog in the program, then every `*.yaml` in `site_folder`.

@@ -54,22 +54,21 @@ void write_launchers(const GenerationPaths& paths) {
   const std::string stack = shell_quote(paths.prefix.parent_path().parent_path().string());
   const std::string tfprov = shell_quote(own_executable().string());
   fs::create_directories(paths.launchers());
-  write_new_file(paths.own() / "launcher",
-                 fmt::format("#!/bin/sh\ntfprov={}\n[ -x \"$tfprov\" ] || tfprov=tfprov\n"
-                             "exec \"$tfprov\" run {} -- \"${{0##*/}}\" \"$@\"\n",
-                             tfprov, stack),
-                 {.executable = true});
   for (const Path& program : list_folder(paths.prefix / "bin")) {
+    const std::string name = program.filename().string();
     // One that cannot be run would find its own launcher on PATH, for ever.
-    if (find_program(program.filename().string(), {{"PATH", program.parent_path().string()}})) {
-      fs::create_symlink("../launcher", paths.launchers() / program.filename());
-    }
+    if (!find_program(name, {{"PATH", program.parent_path().string()}})) continue;
+    write_new_file(paths.launchers() / name,
+                   fmt::format("#!/bin/sh\ntfprov={}\n[ -x \"$tfprov\" ] || tfprov=tfprov\n"
+                               "exec \"$tfprov\" run {} -- {} \"$@\"\n",
+                               tfprov, stack, shell_quote(name)),
+                   {.executable = true});
   }
 }
 
 Layout plan_layout(const Session& session, const Recipe& recipe,
                    const std::vector<StoredPackage>& packages, const Path& prefix) {
-  Layout layout = lay_out(session, packages, prefix);
+  Layout layout = lay_out(session, packages, prefix, session.progress);
   expose_libraries(session.catalog, layout);
   layout.activation.edits.push_back({"TFPROV_PREFIX", EnvEdit::Action::Set, prefix.string()});
   for (EnvEdit edit : recipe.env) {

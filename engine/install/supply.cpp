@@ -16,6 +16,15 @@ using Packages = std::vector<const LockedPackage*>;
 
 constexpr size_t kFewestConnections = 8;
 
+/// What there is to say of a build's tools is said when the stack itself is linked.
+class Silence final : public Progress {
+ public:
+  void say(const std::string& /*line*/) override {}
+  void warn(const std::string& /*line*/) override {}
+  void transferred(const std::string& /*name*/, uint64_t /*done*/, uint64_t /*total*/) override {}
+  void transfer_ended(const std::string& /*name*/, bool /*complete*/) override {}
+};
+
 Packages build_tools(const Session& session, const LockedPackage& package,
                      const Solution& solution) {
   Packages tools;
@@ -122,8 +131,9 @@ StoredPackage build(const Session& session, const LockedPackage& package, const 
     session.progress.say(fmt::format("Building {} from source{}", package.label(),
                                      package.incomplete ? " to learn its dependencies" : ""));
     const Store::Workspace workspace(session.store);
-    const Layout layout = lay_out(session, tools, workspace.path() / "tools");
-    link_layout(layout, session.progress);
+    Silence silence;
+    const Layout layout = lay_out(session, tools, workspace.path() / "tools", silence);
+    link_layout(layout, silence);
     Store::Batch batch(session.store);
     batch.add(key, [&](const Path& folder) {
       return plugin.build({package, std::move(source), layout, workspace.path(), folder});
@@ -177,7 +187,7 @@ void build_for_metadata(const Session& session, const LockedPackage& package,
 }
 
 Layout lay_out(const Session& session, const std::vector<StoredPackage>& packages,
-               const Path& prefix) {
+               const Path& prefix, Progress& progress) {
   Layout layout(prefix);
   layout.activation.edits.push_back({"PATH", EnvEdit::Action::Prepend, (prefix / "bin").string()});
   for (const auto& plugin : session.plugins) {
@@ -187,7 +197,7 @@ Layout lay_out(const Session& session, const std::vector<StoredPackage>& package
     }
     if (!own.empty()) plugin->lay_out(own, layout);
   }
-  layout.settle(session.progress);
+  layout.settle(progress);
   for (const auto& [path, placement] : layout.placements()) {
     if (cut(path, "/").first != kOwnFolder) continue;
     throw Error({.what = "cannot install " + placement.owner,

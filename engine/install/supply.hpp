@@ -27,6 +27,6 @@ void build_for_metadata(const Session& session, const LockedPackage& package,
 
 /// Has each plugin lay its packages out, and settles the result.
 Layout lay_out(const Session& session, const std::vector<StoredPackage>& packages,
-               const Path& prefix);
+               const Path& prefix, Progress& progress);
 
 }  // namespace tfprov

@@ -64,7 +64,8 @@ bool ManifestEditor::remove(const std::string& section, const std::string& name,
   const Yaml* present = member_of(root_, section);
   if (present == nullptr || !*present) return false;
   const auto is_named = [&](const Yaml& entry) { return name_of(entry) == name; };
-  if (present->kind == Kind::Text && !is_named(*present)) return false;
+  if (present->kind == Kind::Text && !is_named({.kind = Kind::Text, .scalar = present->scalar}))
+    return false;
   Yaml& parent = section_to_change(section, Kind::List);
   const auto entry = std::ranges::find_if(parent.children, is_named);
   if (entry == parent.children.end()) return false;

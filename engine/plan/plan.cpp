@@ -22,7 +22,7 @@ void add_package_steps(const Session& session, const Solution& before, Plan& pla
   for (const LockedPackage& package : before.packages)
     gone[{package.source, package.name}] = &package;
   std::vector<Step> scripts;
-  size_t unknown_scripts = 0;
+
   for (const LockedPackage& package : after.packages) {
     const bool builds =
         package.from_source && !session.store.contains(store_key(session, package, after));
@@ -40,7 +40,7 @@ void add_package_steps(const Session& session, const Solution& before, Plan& pla
       for (const std::string& script : *known)
         scripts.push_back({"script", package.name, package.version, script});
     } else {
-      ++unknown_scripts;
+      ++plan.unknown_scripts;
     }
     if (package.incomplete) {
       plan.notes.push_back(
@@ -54,12 +54,6 @@ void add_package_steps(const Session& session, const Solution& before, Plan& pla
         {"remove", entry.second->name, full_version(*entry.second), entry.second->source});
   }
   std::ranges::move(scripts, std::back_inserter(plan.steps));
-  if (unknown_scripts > 0) {
-    plan.notes.push_back(
-        fmt::format("{} of the packages to download may have an install script, which only their "
-                    "archives can tell",
-                    unknown_scripts));
-  }
 }
 
 void add_environment_steps(const std::vector<EnvEdit>& before, Plan& plan) {
@@ -111,8 +105,9 @@ Plan make_plan(const Session& session, const Stack& stack, Recipe recipe,
     }
   }
   if (checks) {
-    for (std::string& name : owed_checks(session, plan.recipe, active.results, *checks)) {
-      plan.steps.push_back({"verify", std::move(name)});
+    for (const OwedCheck& check : owed_checks(session, plan.recipe, active.results, *checks)) {
+      plan.steps.push_back({"verify", check.name, "",
+                            check.obstacle.empty() ? "" : "cannot run: " + check.obstacle});
     }
   }
   if (plan.changes) {

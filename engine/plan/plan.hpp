@@ -24,6 +24,7 @@ struct Plan {
   bool changes = false;  // Whether a new generation is needed.
   std::vector<Step> steps{};
   Strings notes{};
+  size_t unknown_scripts = 0;  // Packages that may have a script, as only their archives can tell.
 };
 
 /// The session's manifest with its solution.

@@ -141,6 +141,15 @@ std::vector<Selection> packages_named(const NamedVersions& named, const Catalog&
   return selections;
 }
 
+Selection gpu_builds_only(Selection selection, const Catalog& catalog) {
+  selection.syntax = "catalog, for the GPU";
+  selection.accepts = [&catalog, package = selection.package,
+                       inner = std::move(selection.accepts)](const Candidate& c) {
+    return (!inner || inner(c)) && !catalog.is_cpu_only(package.source, package.name, c.version);
+  };
+  return selection;
+}
+
 /// Every way for the rule's conditions to hold.
 std::vector<std::vector<Selection>> conditions_of(const CatalogRule& rule, const Catalog& catalog,
                                                   const Universe& universe) {
@@ -149,8 +158,12 @@ std::vector<std::vector<Selection>> conditions_of(const CatalogRule& rule, const
     std::vector<std::vector<Selection>> longer;
     for (const Selection& selection : packages_named(named, catalog, universe)) {
       for (const std::vector<Selection>& way : ways) {
-        if (way.empty() && !rule.from.empty() && selection.package.source != rule.from) continue;
-        longer.emplace_back(way).push_back(own_candidates(selection));
+        if (!way.empty()) {
+          longer.emplace_back(way).push_back(own_candidates(selection));
+        } else if (rule.from.empty() || selection.package.source == rule.from) {
+          longer.push_back({own_candidates(
+              rule.device == Device::Gpu ? gpu_builds_only(selection, catalog) : selection)});
+        }
       }
     }
     ways = std::move(longer);
@@ -198,12 +211,8 @@ std::map<std::string, Pin> find_components(const Catalog& catalog,
                                            const std::vector<LockedPackage>& packages) {
   std::map<std::string, Pin> found;
   for (const Component& component : catalog.components) {
-    for (const Provider& provider : component.providers) {
-      for (const LockedPackage& package : packages) {
-        if (package.name == provider.package && package.source == provider.source) {
-          found.emplace(component.name, Pin{package.version, provider.id()});
-        }
-      }
+    if (const LockedPackage* package = catalog.find(component.name, packages)) {
+      found[component.name] = {package->version, package->source + ":" + package->name};
     }
   }
   return found;

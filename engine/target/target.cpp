@@ -24,15 +24,17 @@ Gpu read_gpu(const Written& written, const Catalog& catalog) {
   if (consume(digits, "sm_") && parse_number(digits) >= 10U) {
     return {written.text, fmt::format("{}.{}", digits.substr(0, digits.size() - 1), digits.back())};
   }
-  Strings names;
+  std::map<std::string, std::string> names;
+  Strings keys;
   for (const auto& [name, capability] : catalog.gpus) {
-    if (gpu_key(name) == gpu_key(written.text)) return {name, capability};
-    names.push_back(name);
+    keys.push_back(gpu_key(name));
+    if (keys.back() == gpu_key(written.text)) return {name, capability};
+    names[keys.back()] = name;
   }
-  const std::optional<std::string> near = nearest(written.text, names);
+  const std::optional<std::string> near = nearest(gpu_key(written.text), keys);
   fail_at(written.where, fmt::format("the catalog has no GPU named `{}`", written.text),
           fmt::format("{}give its compute capability, as in sm_61, or `none` alone",
-                      near ? fmt::format("did you mean `{}`? Otherwise ", *near) : ""));
+                      near ? fmt::format("did you mean `{}`? Otherwise ", names[*near]) : ""));
 }
 
 std::string cuda_of_driver(const Written& written, const Catalog& catalog) {

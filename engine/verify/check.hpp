@@ -25,6 +25,7 @@ struct Check {
   std::string name;  // Starts with `import`, `cuda` or `custom`. Those with `cuda` need a GPU.
   std::string definition;  // When it changes, an earlier pass no longer counts.
   std::function<Verdict(const CheckContext&)> run;
+  std::string obstacle{};  // Why this stack cannot run it on any machine.
 };
 
 /// A plugin that has checks of its own.

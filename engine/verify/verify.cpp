@@ -42,12 +42,13 @@ std::vector<Check> checks_of(const Session& session, const Recipe& recipe,
   for (const auto& verifier : session.verifiers) {
     std::ranges::move(verifier->checks(recipe), std::back_inserter(checks));
   }
-  const Solution& solution = recipe.solution;
   for (const CatalogCheck& known : session.catalog.checks) {
-    if (solution.stack.contains(known.when) ||
-        std::ranges::find(solution.packages, known.when, &LockedPackage::name) !=
-            solution.packages.end()) {
-      checks.push_back(command_check(known.check, {}));
+    const LockedPackage* package = session.catalog.find(known.when, recipe.solution.packages);
+    if (package == nullptr) continue;
+    Check& check = checks.emplace_back(command_check(known.check, {}));
+    if (needs_gpu(check) &&
+        session.catalog.is_cpu_only(package->source, package->name, package->version)) {
+      check.obstacle = package->label() + " is a build for the CPU";
     }
   }
   std::ranges::stable_sort(checks, {}, needs_gpu);
@@ -65,11 +66,12 @@ struct Task {
 };
 
 /// Why checks that need a GPU cannot run.
-std::optional<CheckResult> gpu_obstacle(const Session& session, const Target& target,
-                                        VerifyOptions options) {
+std::optional<CheckResult> gpu_obstacle(const Session& session, const Check& check,
+                                        const Target& target, VerifyOptions options) {
   const Status status = options.require_gpu ? Status::Failed : Status::Skipped;
   if (!target.gpu_builds)
     return CheckResult{"", status, "the stack is for the CPU: " + target.reason};
+  if (!check.obstacle.empty()) return CheckResult{"", status, check.obstacle};
   const GpuReport& machine = session.machine();
   if (!machine.problem.empty()) {
     return CheckResult{"", target.without_gpu ? status : Status::Failed,
@@ -88,7 +90,7 @@ std::vector<Task> tasks_of(const Session& session, const Recipe& recipe,
   for (Check& check : checks) {
     Strings identity{check.name, check.definition};
     std::optional<CheckResult> settled =
-        needs_gpu(check) ? gpu_obstacle(session, recipe.target, options) : std::nullopt;
+        needs_gpu(check) ? gpu_obstacle(session, check, recipe.target, options) : std::nullopt;
     if (needs_gpu(check) && !settled) {
       identity.push_back(session.machine().cuda);
       for (const Gpu& gpu : session.machine().gpus) identity.push_back(gpu.name);
@@ -112,13 +114,13 @@ std::vector<Task> tasks_of(const Session& session, const Recipe& recipe,
 
 }  // namespace
 
-Strings owed_checks(const Session& session, const Recipe& recipe,
-                    const std::vector<CheckResult>& earlier, VerifyOptions options) {
-  Strings names;
+std::vector<OwedCheck> owed_checks(const Session& session, const Recipe& recipe,
+                                   const std::vector<CheckResult>& earlier, VerifyOptions options) {
+  std::vector<OwedCheck> owed;
   for (const Task& task : tasks_of(session, recipe, {}, earlier, options)) {
-    if (task.owed) names.push_back(task.check.name);
+    if (task.owed) owed.push_back({task.check.name, task.settled ? task.settled->detail : ""});
   }
-  return names;
+  return owed;
 }
 
 void verify(const Session& session, Generation& generation, const Path& manifest_folder,

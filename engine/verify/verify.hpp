@@ -11,9 +11,14 @@ struct VerifyOptions {
   bool again = false;        // Also run what has passed before.
 };
 
+struct OwedCheck {
+  std::string name;
+  std::string obstacle;  // Why it cannot run here, if so.
+};
+
 /// The checks that `verify` would run or newly skip, given earlier results.
-Strings owed_checks(const Session& session, const Recipe& recipe,
-                    const std::vector<CheckResult>& earlier, VerifyOptions options);
+std::vector<OwedCheck> owed_checks(const Session& session, const Recipe& recipe,
+                                   const std::vector<CheckResult>& earlier, VerifyOptions options);
 
 /// Brings `generation.results` up to date, cheapest check first. After a failure the rest are
 /// skipped. Custom checks run in `manifest_folder`.

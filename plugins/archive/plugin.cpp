@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "cache/hash.hpp"
 #include "cache/unpack.hpp"
 #include "cache/url.hpp"
 
@@ -29,14 +28,14 @@ std::unique_ptr<ByteStream> open_archive(const Session& session, const LockedPac
 }
 
 /// The checksum that the manifest gives, else that of a local file, else "".
-std::string known_sha256(const ArchiveSpec& spec, const Manifest& manifest) {
-  const std::optional<Path> path = local_path(to_url(spec.place, manifest.folder()));
+std::string known_sha256(const ArchiveSpec& spec, const Session& session) {
+  const std::optional<Path> path = local_path(to_url(spec.place, session.manifest.folder()));
   if (!spec.sha256.empty() || !path) return spec.sha256;
   if (!fs::is_regular_file(*path)) {
     fail_at(spec.where, fmt::format("there is no file {}", path->string()),
             "paths are relative to the manifest");
   }
-  return sha256_of_file(*path);
+  return session.fetcher.local_sha256(*path);
 }
 
 /// Each archive is a package with one candidate and no dependencies.
@@ -68,7 +67,7 @@ class ArchiveSource final : public Source {
                           .name = name,
                           .origin = without_secrets(spec.place),
                           .file = url_file_name(to_url(spec.place, session_.manifest.folder())),
-                          .sha256 = known_sha256(spec, session_.manifest),
+                          .sha256 = known_sha256(spec, session_),
                           .details = {{"strip", std::to_string(spec.strip)}, {"into", spec.into}}};
     if (!package.sha256.empty()) return package;
     if (const auto pin = std::ranges::find(pins_, package.origin, &LockedPackage::origin);
@@ -99,8 +98,8 @@ class ArchivePlugin final : public Plugin {
     Strings lines;
     for (const ArchiveSpec& spec : session_.manifest.archives) {
       lines.push_back(fmt::format("archive: {} sha256={} strip={} into={}",
-                                  without_secrets(spec.place),
-                                  known_sha256(spec, session_.manifest), spec.strip, spec.into));
+                                  without_secrets(spec.place), known_sha256(spec, session_),
+                                  spec.strip, spec.into));
     }
     return lines;
   }

@@ -115,14 +115,10 @@ const std::vector<Record>& Index::records(const std::string& name) {
         exists = exists || index != nullptr;
       }
       if (exists) continue;
-      const bool offline = session_.fetcher.offline();
-      throw Error(
-          {.code = ErrorCode::Download,
-           .what = fmt::format("cannot find the conda channel {}", channel_id),
-           .cause = offline ? "its index is not in the cache, and --offline forbids the network"
-                            : "there is no index under " + without_secrets(channel(channel_id).url),
-           .remedy = offline ? "run the command once without --offline"
-                             : "check `sources.conda` and TFPROV_CONDA_BASE"});
+      throw Error({.code = ErrorCode::Download,
+                   .what = fmt::format("cannot find the conda channel {}", channel_id),
+                   .cause = "there is no index under " + without_secrets(channel(channel_id).url),
+                   .remedy = "check `sources.conda` and TFPROV_CONDA_BASE"});
     }
     sort_by_preference(records);
     return records;

@@ -72,11 +72,12 @@ void add_record(const std::string& origin, std::string_view file, const Json& js
 /// CEP 16: one small file for each name.
 class ShardedRepodata final : public Repodata {
  public:
-  ShardedRepodata(const Fetcher& fetcher, const Page& page, std::string origin)
+  ShardedRepodata(const Fetcher& fetcher, const Page& page, const std::string& folder,
+                  std::string origin)
       : fetcher_(fetcher), origin_(std::move(origin)), index_(read(page)) {
     const Json info = index_.value("info", Json::object());
-    base_url_ = follow_link(follow_link(page.url, "./"), text_at(info, "base_url"));
-    shards_url_ = follow_link(follow_link(page.url, "./"), text_at(info, "shards_base_url"));
+    base_url_ = follow_link(folder, text_at(info, "base_url"));
+    shards_url_ = follow_link(folder, text_at(info, "shards_base_url"));
     if (!index_.contains("shards")) fail_index(page.url, "it lists no shards");
   }
 
@@ -90,10 +91,8 @@ class ShardedRepodata final : public Repodata {
     if (!page) {
       throw Error({.code = ErrorCode::Download,
                    .what = fmt::format("cannot get the index of {} in {}", name, origin_),
-                   .cause = fetcher_.offline()
-                                ? "it is not in the cache, and --offline forbids the network"
-                                : "the server lacks " + without_secrets(url),
-                   .remedy = "run the command again with the network, or use another mirror"});
+                   .cause = "the server lacks " + without_secrets(url),
+                   .remedy = "run the command again, or use another mirror"});
     }
     const Json shard = read(*page);
     std::vector<Record> records;
@@ -122,9 +121,9 @@ class ShardedRepodata final : public Repodata {
 
 class FlatRepodata final : public Repodata {
  public:
-  FlatRepodata(const Page& page, std::string origin)
+  FlatRepodata(const Page& page, const std::string& folder, std::string origin)
       : origin_(std::move(origin)), file_(page.file) {
-    base_url_ = follow_link(page.url, "./");
+    base_url_ = folder;
     const std::string_view text = file_.bytes();
     try {
       simdjson::ondemand::parser parser;
@@ -137,10 +136,8 @@ class FlatRepodata final : public Repodata {
           base_url_ = follow_link(base_url_, text_at(info, "base_url"));
         } else if (section.key() == "packages" || section.key() == "packages.conda") {
           for (simdjson::ondemand::field entry : section.value().get_object()) {
-            const char* key = entry.key().raw();
-            add({key, text.find('"', static_cast<size_t>(key - text.data())) -
-                          static_cast<size_t>(key - text.data())},
-                entry.value().get_object().value().raw_json());
+            const std::string_view from_key = text.substr(entry.key().raw() - text.data());
+            add(cut(from_key, "\"").first, entry.value().get_object().value().raw_json());
           }
         }
       }
@@ -177,13 +174,13 @@ std::unique_ptr<Repodata> Repodata::open(const Fetcher& fetcher, const std::stri
                                          std::string origin) {
   if (const auto page =
           fetcher.page({.url = url_below(url, "repodata_shards.msgpack.zst"), .optional = true})) {
-    return std::make_unique<ShardedRepodata>(fetcher, *page, std::move(origin));
+    return std::make_unique<ShardedRepodata>(fetcher, *page, url_below(url, ""), std::move(origin));
   }
   std::optional<Page> page =
       fetcher.page({.url = url_below(url, "repodata.json.zst"), .optional = true});
   if (!page) page = fetcher.page({url_below(url, "repodata.json")});
   if (!page) return nullptr;
-  return std::make_unique<FlatRepodata>(*page, std::move(origin));
+  return std::make_unique<FlatRepodata>(*page, url_below(url, ""), std::move(origin));
 }
 
 }  // namespace tfprov::conda

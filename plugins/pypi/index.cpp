@@ -100,15 +100,11 @@ const IndexFile& Index::file(const std::string& project, const std::string& name
       if (file.name == name) return file;
     }
   }
-  const bool offline = session_.fetcher.offline();
-  throw Error(
-      {.code = ErrorCode::NotFound,
-       .what = "cannot download " + name,
-       .cause = offline ? "it is not in the cache, and --offline forbids the network"
-                        : fmt::format("{} does not list it", without_secrets(urls()[0])),
-       .remedy = offline ? "run the command once without --offline"
-                         : fmt::format("use an index that has it, or run `tfprov lock --update {}`",
-                                       project)});
+  throw Error({.code = ErrorCode::NotFound,
+               .what = "cannot download " + name,
+               .cause = fmt::format("{} does not list it", without_secrets(urls()[0])),
+               .remedy = fmt::format("use an index that has it, or run `tfprov lock --update {}`",
+                                     project)});
 }
 
 }  // namespace tfprov::pypi

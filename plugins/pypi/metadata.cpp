@@ -68,7 +68,7 @@ Metadata parse_core_metadata(std::string_view text) {
 Download MetadataReader::whole_file(const IndexFile& file, ByteStream* begun) const {
   if (begun != nullptr) return fetcher_.keep(*begun, file.name, file.checksum);
   if (const std::optional<Path> path = local_path(file.url()); path && fs::exists(*path)) {
-    const Download found{*path, sha256_of_file(*path)};
+    Download found{*path, fetcher_.local_sha256(*path)};
     if (file.checksum.algorithm == "sha256")
       require_checksum(file.name, file.checksum.hex, found.sha256);
     return found;

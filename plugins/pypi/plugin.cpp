@@ -133,7 +133,7 @@ class PypiPlugin final : public Plugin {
 
  private:
   /// With a digest of what is local, so that the lock is out of date when that changes.
-  static std::string describe(const Entry& entry, const Direct& direct) {
+  std::string describe(const Entry& entry, const Direct& direct) const {
     const Requirement& requirement = entry.requirement;
     const std::optional<Path> path =
         direct.kind == Direct::Kind::Git ? std::nullopt : local_path(direct.url);
@@ -146,7 +146,7 @@ class PypiPlugin final : public Plugin {
                   !path ? direct.checksum.hex
                   : direct.kind == Direct::Kind::Folder
                       ? declaration_digest(*path / direct.subdirectory)
-                      : sha256_of_file(*path)};
+                      : session_.fetcher.local_sha256(*path)};
     std::erase(parts, "");
     return join(parts, " ");
   }

@@ -91,8 +91,16 @@ class PypiSource final : public Source {
     const Release* release = release_of(name, candidate);
     if (release == nullptr)
       return has(name, '[') ? rules_of_borrowed_extras(name) : asks_for_extras(name, candidate);
-    const Metadata metadata = projects_.metadata(*release);
+    Metadata metadata;
     std::vector<Rule> rules;
+    try {
+      metadata = projects_.metadata(*release);
+    } catch (const Error& error) {
+      // A file that cannot be read leaves others to try; a failed download must not pick one.
+      if (error.code() != ErrorCode::Other) throw;
+      rules.push_back({.kind = Rule::Kind::Unusable, .reason = error.diagnostic().cause});
+    }
+
     if (const auto python = selector_.python_for(metadata.requires_python))
       rules.push_back({.then = *python});
     for (const std::string& text : metadata.dependencies.value_or(Strings()))

@@ -87,7 +87,8 @@ std::optional<Specifiers> Specifiers::parse(std::string_view text) {
 
 std::optional<Specifiers> Specifiers::parse_published(std::string_view text) {
   Strings clauses;
-  for (const std::string_view part : words(text, ",'\"")) {
+  const std::string unquoted = replace_all(replace_all(text, "'", ""), "\"", "");
+  for (const std::string_view part : words(unquoted, ",")) {
     if (!trim(part).empty()) clauses.push_back(repair(trim(part)));
   }
   return parse(join(clauses, ","));

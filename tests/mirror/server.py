@@ -68,10 +68,13 @@ def serve(root: Path, style: str) -> Iterator[Server]:
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    nginx = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin") or "nginx"
+    unpacked = Path(__file__).resolve().parents[2] / "build/nginx/usr/sbin"  # By scripts/setup.
+    nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin:{unpacked}") or "nginx"
     with tempfile.TemporaryDirectory() as run:
         config = Path(run, "nginx.conf")
-        config.write_text(_CONFIG.format(run=run, port=port, root=root / style, style=_STYLES[style]))
+        config.write_text(
+            _CONFIG.format(run=run, port=port, root=root / style, style=_STYLES[style])
+        )
         process = subprocess.Popen([nginx, "-e", f"{run}/errors", "-c", str(config)])
         try:
             while not Path(run, "pid").exists():  # Written once the port is open.

@@ -1,0 +1,78 @@
+import functools
+from contextlib import ExitStack
+
+import pytest
+
+from tests import packages
+from tests.mirror.server import serve
+from tests.mirror.site import Pool
+from tests.program import User
+
+
+@functools.cache
+def _python():
+    return packages.conda("python", packages.PYTHON + ".0", packages.python_files())
+
+
+class Lab(User):
+    """A user with a mirror of tiny packages, which is published when tfprov next runs."""
+
+    def __init__(self, root, style, stack):
+        super().__init__(root, {"BUILD_LOG": str(root / "builds")})
+        self.with_standin_driver()
+        self.pool = Pool(root / "mirror")
+        self.server = stack.enter_context(serve(self.pool.root, style))
+        self.variables |= self.server.variables
+        self.stale = True
+
+    def start(self, *arguments, **options):
+        if self.stale:
+            self.pool.publish()
+            self.stale = False
+        return super().start(*arguments, **options)
+
+    def conda(self, name, version="1.0", files=None, **options):
+        files = {f"share/{name}": version} if files is None else files
+        return self._stock_conda(*packages.conda(name, version, files, **options))
+
+    def wheel(self, name, version="1.0", requires=(), **options):
+        return self.stock(*packages.wheel(name, version, requires, **options))
+
+    def sdist(self, name, version="1.0", requires=(), **options):
+        return self.stock(*packages.sdist(name, version, requires, **options))
+
+    def with_python(self, *listed_only):
+        """A Python that runs, or else these versions, which can only be planned."""
+        if not listed_only:
+            self._stock_conda(*_python())
+        for version in listed_only:
+            self.conda("python", version)
+        self.wheel("pip", tag="py2.py3-none-any")
+        return self
+
+    def stock(self, file, data):
+        (self.pool.pypi / file).write_bytes(data)
+        self.stale = True
+        return self.pool.pypi / file
+
+    def builds(self):
+        log = self.root / "builds"
+        return log.read_text().split() if log.exists() else []
+
+    def _stock_conda(self, file, data, record):
+        (self.pool.conda / file).write_bytes(data)
+        self.pool.records[file] = dict(record)
+        self.stale = True
+        return self.pool.conda / file
+
+
+@pytest.fixture
+def lab(tmp_path):
+    with ExitStack() as stack:
+        yield Lab(tmp_path, "rich", stack)
+
+
+@pytest.fixture(params=["rich", "bare"])
+def any_lab(tmp_path, request):
+    with ExitStack() as stack:
+        yield Lab(tmp_path, request.param, stack)

@@ -1,0 +1,122 @@
+"""The examples, on real packages from the mirror."""
+
+import json
+import shutil
+from contextlib import ExitStack
+
+import pytest
+
+from tests.mirror.fill import default_root, fill
+from tests.mirror.server import serve
+from tests.program import REPOSITORY, User, snapshot, statuses, versions
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("micromamba"), reason="filling the mirror needs micromamba"
+)
+
+
+@pytest.fixture(params=["rich", "bare"])
+def example(request, tmp_path):
+    """Gives a user whose stack.yaml is that example."""
+    with ExitStack() as stack:
+        stack.callback(shutil.rmtree, tmp_path)
+
+        def start(name):
+            fill(default_root(), name)
+            server = stack.enter_context(serve(default_root(), request.param))
+            user = User(tmp_path, server.variables).with_standin_driver()
+            user.server = server
+            for file in (REPOSITORY / "examples").glob(f"{name}.*"):
+                shutil.copy(file, user.folder / f"stack{file.suffix}")
+            return user
+
+        yield start
+
+
+def test_tensorflow_1_3(example):
+    user = example("tf13")
+    report = user.json("apply", "--locked")
+    assert report["stack"] == {"python": "3.5.5", "tensorflow": "1.3.0"}
+    assert statuses(report)["import keras"] == "passed"
+    assert user.run("python", REPOSITORY / "examples/hello.py") == "b'Hello, TensorFlow!'"
+    assert user.run("pip", "check") == "No broken requirements found."
+
+    requests = user.server.requests()
+    assert user.json("apply")["steps"] == []
+    assert user.server.requests() == requests
+
+    current = user.home / "stacks/project/current"
+    before = snapshot(current)
+    changed = user.json("add", "project", "keras==2.0.8")
+    assert versions(changed) == versions(report) | {"keras": "2.0.8"}
+    user.tfprov("rollback")
+    assert snapshot(current) == before
+
+    manifest = (user.folder / "stack.yaml").read_text()
+    user.fails(5, manifest + "verify: [{run: [python, -c, 'import torch']}]\n")
+    url = f"{user.server.url}/files/html5lib-0.9999999.tar.gz"
+    user.fails(4, manifest + f"archives: [{{url: '{url}', sha256: '{'0' * 64}'}}]\n")
+    assert snapshot(current) == before
+
+    user.write("stack: {python: 3.5}", "../second/stack.yaml")
+    assert "keras" not in versions(user.json("apply", "../second/stack.yaml"))
+    assert snapshot(current) == before
+    assert statuses(user.json("verify", "--files"))["files"] == "passed"
+
+
+def test_tensorflow_1_3_without_its_lock(example):
+    user = example("tf13")
+    (user.folder / "stack.lock").unlink()
+    solution = versions(user.json("plan"))
+    assert [solution[name] for name in ("keras", "numpy", "protobuf")] == [
+        "2.1.3",
+        "1.16.6",
+        "3.17.3",
+    ]
+
+
+def test_tensorflow_1_15_with_cuda_10(example):
+    user = example("tf115-cuda10")
+    report = user.json("apply")
+    assert (report["stack"]["cuda"], report["stack"]["cudnn"]) == ("10.0.130", "7.6.5.32")
+    assert versions(report)["tensorflow-gpu"] == "1.15.5"
+    checks = statuses(report)
+    assert checks["import tensorflow"] == "passed"
+    assert checks["cuda cublas"] == checks["cuda tensorflow"] == "skipped"
+    # TensorFlow loads these by name, as a program outside the stack's Python would have to.
+    loaded = user.run(
+        "/usr/bin/python3",
+        "-c",
+        "import ctypes\n"
+        "for name in 'cudart cublas cufft curand cusolver cusparse'.split():\n"
+        "    ctypes.CDLL(f'lib{name}.so.10.0')\n"
+        "print(ctypes.CDLL('libcudnn.so.7').cudnnGetVersion())",
+    )
+    assert loaded == "7605"
+
+
+def test_current_pytorch(example):
+    user = example("pytorch")
+    report = user.json("apply")
+    assert {
+        p["source"] for p in report["packages"] if "torch" in p["name"] or "cud" in p["name"]
+    } == {"pypi"}
+    assert statuses(report)["import pytorch"] == "passed"
+    gradient = (
+        "import torch; x = torch.ones(1, requires_grad=True); (3 * x).backward(); print(x.grad)"
+    )
+    assert user.python(gradient) == "tensor([3.])"
+
+
+def test_a_pip_package_uses_condas_numpy(example):
+    user = example("science")
+    packages = [(p["name"], p["source"]) for p in user.json("apply")["packages"]]
+    assert [entry for entry in packages if entry[0] in ("numpy", "patsy")] == [
+        ("numpy", "conda"),
+        ("patsy", "pypi"),
+    ]
+    assert user.python("import patsy; print(patsy.dmatrix('x', {'x': [1, 2]}).shape)") == "(2, 2)"
+    assert user.run("jupyter", "notebook", "--version")[0].isdigit()
+    assert user.run("pip", "check") == "No broken requirements found."
+    listed = user.tfprov("list", "--json", "-p", user.prefix(), program=shutil.which("micromamba"))
+    assert "scipy" in json.dumps(json.loads(listed.stdout))
