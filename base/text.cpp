@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <numeric>
+#include <utility>
 
 namespace tfprov {
 namespace {

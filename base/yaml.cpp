@@ -150,8 +150,8 @@ const Yaml& Yaml::need(std::string_view name) const {
   return member;
 }
 
-std::string Yaml::text_or(std::string fallback) const {
-  return *this ? text() : std::move(fallback);
+std::string Yaml::text_or(const std::string& fallback) const {
+  return *this ? text() : fallback;
 }
 
 std::string suggest(std::string_view word, const Strings& known) {

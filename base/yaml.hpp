@@ -39,7 +39,7 @@ struct Yaml {
   const Yaml& operator[](std::string_view name) const;
   /// A member that must be there.
   const Yaml& need(std::string_view name) const;
-  std::string text_or(std::string fallback) const;
+  std::string text_or(const std::string& fallback) const;
   explicit operator bool() const { return kind != Kind::Empty; }
 };
 

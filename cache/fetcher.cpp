@@ -1,5 +1,7 @@
 #include "cache/fetcher.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "base/error.hpp"

@@ -1,6 +1,7 @@
 #include "cache/url.hpp"
 
 #include <memory>
+#include <tuple>
 
 #include <curl/curl.h>
 #include <fmt/core.h>

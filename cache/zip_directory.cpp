@@ -26,9 +26,8 @@ struct Record {
   uint64_t number(uint64_t offset, uint64_t size) const {
     const std::string_view field = slice(offset, size);
     uint64_t value = 0;
-    for (auto byte = field.rbegin(); byte != field.rend(); ++byte) {
-      value = value << 8U | static_cast<unsigned char>(*byte);
-    }
+    for (size_t i = 0; i < size; ++i)
+      value |= uint64_t{static_cast<unsigned char>(field[i])} << (8 * i);
     return value;
   }
 };

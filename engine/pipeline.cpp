@@ -1,5 +1,7 @@
 #include "engine/pipeline.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "engine/install/install.hpp"

@@ -1,6 +1,7 @@
 #include "engine/install/layout.hpp"
 
 #include <deque>
+#include <utility>
 
 #include <fmt/core.h>
 

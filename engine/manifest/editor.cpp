@@ -1,5 +1,7 @@
 #include "engine/manifest/editor.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 namespace tfprov {
@@ -26,9 +28,9 @@ Yaml* member_of(Yaml& map, std::string_view key) {
 
 }  // namespace
 
-ManifestEditor::ManifestEditor(std::string text, std::string file)
+ManifestEditor::ManifestEditor(const std::string& text, std::string file)
     : mark_(text.starts_with("\xEF\xBB\xBF") ? text.substr(0, 3) : ""),
-      text_(std::move(text).substr(mark_.size())),
+      text_(text.substr(mark_.size())),
       file_(std::move(file)),
       newline_(contains(text_, "\r\n") ? "\r\n" : "\n"),
       root_(Yaml::parse(text_, file_)) {

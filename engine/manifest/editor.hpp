@@ -14,7 +14,7 @@ class ManifestEditor {
   /// Gives the name that an entry is known by.
   using NameOf = std::function<std::string(const Yaml& entry)>;
 
-  ManifestEditor(std::string text, std::string file);
+  ManifestEditor(const std::string& text, std::string file);
 
   /// Adds `entry` to a list section, in place of one of the same name.
   void put_item(const std::string& section, const std::string& entry, const NameOf& name_of);

@@ -153,7 +153,7 @@ VersionRange read_versions(const Yaml& value) {
 }
 
 std::string read_source_name(const Yaml& value) {
-  const std::string name = value.text_or("");
+  std::string name = value.text_or("");
   if (name == "pip") return "pypi";
   if (!name.empty() && name != "conda") fail_unsupported(value, "use `from: conda` or `from: pip`");
   return name;

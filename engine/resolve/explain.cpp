@@ -1,5 +1,7 @@
 #include "engine/resolve/explain.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 namespace tfprov {

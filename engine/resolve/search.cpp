@@ -1,7 +1,10 @@
 #include "engine/resolve/search.hpp"
 
 #include <deque>
+#include <set>
+#include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "engine/resolve/solver.hpp"
 

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 #include <span>
+#include <tuple>
 
 #include <fmt/core.h>
 

@@ -1,6 +1,7 @@
 #include "plugins/conda/spec.hpp"
 
 #include <regex>
+#include <tuple>
 
 #include "base/text.hpp"
 

@@ -1,5 +1,7 @@
 #include "plugins/conda/version.hpp"
 
+#include <tuple>
+
 #include "base/text.hpp"
 
 namespace tfprov::conda {

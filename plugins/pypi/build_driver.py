@@ -45,9 +45,9 @@ def main(action, kind, out, backend_name, *backend_path):
     backend = load(backend_name)
     hook = kind if hasattr(backend, "build_" + kind) else "wheel"
     if action == "requires":
-        requires = getattr(backend, "get_requires_for_build_" + hook, list)()
+        ask = getattr(backend, "get_requires_for_build_" + hook, None)
         with open(os.path.join(out, "requires.txt"), "w") as listing:
-            listing.write("\n".join(requires))
+            listing.write("\n".join(ask() if ask else []))
     else:
         wheel = getattr(backend, "build_" + hook)(out)
         if hook != kind:

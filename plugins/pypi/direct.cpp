@@ -78,7 +78,7 @@ std::string repository(const Session& session, const Direct& direct, const std::
   const Path folder = session.fetcher.shelf("git") / sha256(without_secrets(direct.url));
   fs::create_directories(folder);
   const FileLock lock = FileLock::exclusive(folder / "tfprov.lock");
-  const std::string path = folder.string();
+  std::string path = folder.string();
   git(session, direct, {"init", "--quiet", "--bare", path});
   if (commit.empty() ||
       git(session, direct, {"-C", path, "cat-file", "-t", "--", commit}, true) != "commit") {

@@ -1,5 +1,7 @@
 #include "plugins/pypi/formats.hpp"
 
+#include <tuple>
+
 #include <fmt/core.h>
 
 namespace tfprov::pypi {

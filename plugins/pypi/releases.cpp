@@ -1,6 +1,7 @@
 #include "plugins/pypi/releases.hpp"
 
 #include <set>
+#include <tuple>
 
 #include <fmt/core.h>
 

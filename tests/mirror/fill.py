@@ -99,7 +99,7 @@ def _download_wheels(pool: Pool, stock: Stock) -> None:
     if not (prefix / "bin/pip").exists():
         _micromamba(pool, "create", "-y", "-p", str(prefix), f"python={stock.python}", "pip")
     for line in stock.pip:
-        pip = [prefix / "bin/python", "-m", "pip", "download", "-q", "--no-cache-dir"]
+        pip = [str(prefix / "bin/python"), "-m", "pip", "download", "-q", "--no-cache-dir"]
         subprocess.run([*pip, "-d", pool.pypi, *line.split()], check=True, stdout=sys.stderr)
 
 

@@ -14,7 +14,7 @@
 namespace tfprov {
 namespace {
 
-using std::string_literals::operator""s;
+using namespace std::string_literals;
 
 TEST_CASE("a stack version covers everything that starts with it") {
   const auto holds = [](const char* range, const char* version) {

@@ -66,7 +66,8 @@ World random_world(unsigned seed) {
   world.sizes.resize(2 + below(4));
   for (size_t& size : world.sizes) size = below(12) == 0 ? 0 : 1 + below(seed % 10 == 0 ? 8 : 4);
   const auto selection = [&] {
-    const size_t mask = below(256) | below(256);
+    size_t mask = below(256);
+    mask |= below(256);
     return Selection{
         key_of(below(world.sizes.size())), std::to_string(mask),
         [mask](const Candidate& c) { return (mask >> std::stoul(c.version) & 1U) != 0; }};
