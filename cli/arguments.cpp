@@ -40,7 +40,8 @@ class Grammar {
     command.add_option("--platform", a_.platform, "Override target.platform");
     command
         .add_option("--gpu", a_.gpus, "Override target.gpu: a name, sm_61 or none; may be repeated")
-        ->allow_extra_args(false);
+        ->allow_extra_args(false)
+        ->option_text("GPU");
     command.add_option("--driver", a_.driver, "Override target.driver");
     command.add_flag("--offline", a_.offline, "Use only what is on this machine");
   }
@@ -75,7 +76,7 @@ class Grammar {
     add_target_options(lock);
     lock.add_option("--update", a_.rest, "Let go of these pins, or of all")
         ->expected(0, -1)
-        ->type_name("[NAME...]");
+        ->option_text("[NAME...]");
 
     CLI::App& add = command("add", "Add packages to a stack's manifest, and apply it", "STACK");
     add.add_option("SPEC", a_.rest, "Such as keras or \"numpy<2\"")->required()->type_name("");

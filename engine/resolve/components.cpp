@@ -55,6 +55,9 @@ class ComponentSource final : public Source {
     Listing listing{.priority = component->turn == Component::Turn::First    ? Priority::Framework
                                 : component->turn == Component::Turn::Second ? Priority::Interpreter
                                                                              : Priority::Last};
+    if (std::ranges::count(component->providers, Device::Gpu, &Provider::device) > 0) {
+      listing.note = target_.gpu_builds ? "for the GPU" : "for the CPU";
+    }
     std::vector<const Provider*> provider_of;
     for (const bool prereleases : {false, true}) {
       for (const Provider* provider : usable_providers(*component)) {

@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kMostLines = 9;
 constexpr size_t kMostTrials = 4;
+constexpr size_t kLongestCondition = 40;
 
 std::string place_of(const Want& want) {
   return want.where.line > 0 ? fmt::format("{}:{}", want.where.file, want.where.line)
@@ -20,6 +21,36 @@ std::string in_words(Strings parts, std::string_view last_word) {
   const std::string last = std::move(parts.back());
   parts.pop_back();
   return fmt::format("{} {} {}", join(parts, ", "), last_word, last);
+}
+
+const PackageKey* speaker(const Fact& fact) {
+  if (fact.owner) return &*fact.owner;
+  return fact.rule.when.empty() ? nullptr : &fact.rule.when[0].package;
+}
+
+/// Whether two facts say the same of different versions, and so share a line.
+bool are_alike(const Fact& a, const Fact& b) {
+  if (a.want || b.want) return a.want == b.want;
+  return *speaker(a) == *speaker(b) && a.rule.kind == b.rule.kind &&
+         a.rule.reason == b.rule.reason && a.rule.structural == b.rule.structural &&
+         a.rule.then.package == b.rule.then.package;
+}
+
+/// Drops each line that the conflict does not need. A derivation keeps whatever it met on its way.
+std::vector<Fact> essential(Universe& universe, std::vector<Fact> facts) {
+  constexpr size_t kMostTried = 100;
+  std::vector<Fact> tried;
+  for (size_t i = facts.size(); i > 0 && tried.size() < kMostTried;
+       i = std::min(i - 1, facts.size())) {
+    const Fact fact = facts[i - 1];
+    const auto is_alike = [&](const Fact& other) { return are_alike(fact, other); };
+    if (fact.rule.structural || std::ranges::any_of(tried, is_alike)) continue;
+    tried.push_back(fact);
+    std::vector<Fact> without = facts;
+    std::erase_if(without, is_alike);
+    if (!can_all_hold(universe, without)) facts = std::move(without);
+  }
+  return facts;
 }
 
 class Explanation {
@@ -70,11 +101,6 @@ class Explanation {
   /// Facts that say the same of different versions.
   using Group = std::vector<const Fact*>;
 
-  static const PackageKey* speaker(const Fact& fact) {
-    if (fact.owner) return &*fact.owner;
-    return fact.rule.when.empty() ? nullptr : &fact.rule.when[0].package;
-  }
-
   /// Finds how far each package is from the manifest, and which of its candidates matter.
   void follow_from_wants() {
     std::vector<bool> followed(conflict_.size());
@@ -108,17 +134,15 @@ class Explanation {
     std::vector<Group> result;
     for (const Fact& fact : conflict_) {
       if (fact.rule.structural) continue;
-      const auto same = std::ranges::find_if(result, [&](const Group& group) {
-        const Fact& first = *group[0];
-        return !fact.want && !first.want && *speaker(first) == *speaker(fact) &&
-               first.rule.kind == fact.rule.kind && first.rule.reason == fact.rule.reason &&
-               first.rule.then.package == fact.rule.then.package;
-      });
+      const auto same = std::ranges::find_if(
+          result, [&](const Group& group) { return are_alike(*group[0], fact); });
       (same == result.end() ? result.emplace_back() : *same).push_back(&fact);
     }
     std::ranges::stable_sort(result, {}, [&](const Group& group) {
       const PackageKey* from = speaker(*group[0]);
-      return from == nullptr ? 0 : depths_.contains(*from) ? depths_[*from] + 1 : SIZE_MAX;
+      if (group[0]->want) return size_t{0};
+      const bool ends = group[0]->rule.kind == Rule::Kind::Unusable || !depths_.contains(*from);
+      return ends ? SIZE_MAX : depths_[*from] + 1;
     });
     return result;
   }
@@ -146,7 +170,7 @@ class Explanation {
     const PackageKey& from = *speaker(first);
     std::string line = std::string(trim(from.name + " " + versions(from, subjects)));
     for (size_t i = first.owner ? 0 : 1; group.size() == 1 && i < rule.when.size(); ++i) {
-      line += " with " + rule.when[i].text;
+      if (rule.when[i].text.size() <= kLongestCondition) line += " with " + rule.when[i].text;
     }
     if (rule.kind == Rule::Kind::Unusable) return line + " cannot be used: " + rule.reason;
     return fmt::format("{} {} {}{}{}", line,
@@ -208,7 +232,8 @@ class Explanation {
 }  // namespace
 
 Diagnostic explain(Universe& universe, const Problem& problem, const std::vector<Fact>& conflict) {
-  Explanation explanation(universe, problem, conflict);
+  const std::vector<Fact> facts = essential(universe, conflict);
+  Explanation explanation(universe, problem, facts);
   return {.code = ErrorCode::NoSolution,
           .what = "no set of packages fits the manifest",
           .cause = explanation.cause(),

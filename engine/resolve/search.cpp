@@ -15,6 +15,13 @@ namespace {
 // Otherwise it would sink to a release so old that it declares no dependencies.
 constexpr size_t kVersionsBeforeTroubled = 5;
 
+/// The states of its package that break a rule's conclusion.
+CandidateSet breaking_states(Universe& universe, const Rule& rule) {
+  CandidateSet fine = universe.select(rule.then);
+  if (rule.kind == Rule::Kind::Limits) fine.add(fine.absent());
+  return ~fine;
+}
+
 class Search {
  public:
   Search(Universe& universe, const Problem& problem) : universe_(universe), problem_(problem) {}
@@ -111,9 +118,7 @@ class Search {
         if (rule.kind == Rule::Kind::Needs) unmet_.push_back(index);
         return waiting_[rule.then.package].push_back(index);
       }
-      CandidateSet fine = universe_.select(rule.then);
-      if (rule.kind == Rule::Kind::Limits) fine.add(fine.absent());
-      terms.push_back({*id, ~fine});
+      terms.push_back({*id, breaking_states(universe_, rule)});
     }
     entry.added = true;
     solver_.add_incompatibility(terms, index);
@@ -243,6 +248,33 @@ class Search {
 };
 
 }  // namespace
+
+bool can_all_hold(Universe& universe, const std::vector<Fact>& facts) {
+  Solver solver;
+  std::map<PackageKey, PackageId> ids;
+  for (const Fact& fact : facts) {
+    std::vector<Term> terms;
+    const auto add = [&](const PackageKey& key, const CandidateSet& states) {
+      if (!ids.contains(key)) ids.emplace(key, solver.add_package(states.absent()));
+      terms.push_back({ids.at(key), states});
+    };
+    if (fact.owner && fact.rule.subject) add(*fact.owner, *fact.rule.subject);
+    for (const Selection& condition : fact.rule.when)
+      add(condition.package, universe.select(condition));
+    if (fact.rule.kind != Rule::Kind::Unusable)
+      add(fact.rule.then.package, breaking_states(universe, fact.rule));
+    solver.add_incompatibility(terms, 0);
+  }
+  while (solver.propagate()) {
+    const auto open = std::ranges::find_if(ids, [&](const auto& package) {
+      const CandidateSet& allowed = solver.allowed(package.second);
+      return !allowed.has(allowed.absent()) && allowed.count() > 1;
+    });
+    if (open == ids.end()) return true;
+    solver.decide(open->second, solver.allowed(open->second).first().value_or(0));
+  }
+  return false;
+}
 
 Answer search(Universe& universe, const Problem& problem) {
   return Search(universe, problem).run();

@@ -40,4 +40,7 @@ struct Answer {
 /// when it is the best one left.
 Answer search(Universe& universe, const Problem& problem);
 
+/// Whether these facts alone, all of listed packages, have a solution.
+bool can_all_hold(Universe& universe, const std::vector<Fact>& facts);
+
 }  // namespace tfprov

@@ -269,8 +269,10 @@ class PypiSource final : public Source {
              .reason = fmt::format("it needs {} from a URL, which the manifest must list itself",
                                    known.name)});
       } else {
-        for (Selection& then : selector_.needs(known))
-          rules.push_back({.when = *when, .then = std::move(then)});
+        for (Selection& then : selector_.needs(known)) {
+          const bool is_extra = has(then.package.name, '[');
+          rules.push_back({.when = *when, .then = std::move(then), .structural = is_extra});
+        }
       }
     }
   }
