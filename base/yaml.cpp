@@ -47,11 +47,29 @@ Yaml convert(const YAML::Node& node, const std::string& file, int depth, size_t&
   return value;
 }
 
+/// A no-break space, as pasted from a web page, looks like the space that YAML needs and is none.
+void refuse_no_break_spaces(std::string_view text, const std::string& file) {
+  int number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    const size_t at = line.find("\xC2\xA0");
+    const std::string_view before = trim(line.substr(0, at));
+    if (at == std::string_view::npos || before.find_first_of("#'\"") != std::string_view::npos)
+      continue;
+    if (before.empty() || before == "-" || before.ends_with(':')) {
+      fail_at({file, number, static_cast<int>(at) + 1}, "this is a no-break space",
+              "replace it with an ordinary space");
+    }
+  }
+}
+
 std::string syntax_remedy(const std::string& text, const YAML::Exception& error) {
   const auto lines = split(text, '\n');
   const auto number = static_cast<size_t>(error.mark.line);
   const std::string_view line = number < lines.size() ? lines[number] : "";
   if (has(line, '\t')) return "indent with spaces, not tabs";
+  if (contains(text, "```")) return "remove the lines of backticks, which are Markdown's";
+  if (has(trim(line), '\r')) return "save the file with LF or CRLF line ends, not CR alone";
   if (line.find_first_of("*<>!@[") != std::string_view::npos) {
     return R"(put a value with *, <, >, !, @ or [ in quotes, as in "*" or ">=2.4,<2.11")";
   }
@@ -66,6 +84,7 @@ std::string syntax_remedy(const std::string& text, const YAML::Exception& error)
 }  // namespace
 
 Yaml Yaml::parse(const std::string& text, const std::string& file) {
+  refuse_no_break_spaces(text, file);
   try {
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });

@@ -14,6 +14,8 @@ CLEAN = "stack:\n  python: 3.10\npip:\n  - a\n"
         ("stack: [python]\n", "1:8", "`key: value` pairs"),
         ("pip: [a]\npip: [b]\n", "2:1", "given twice"),
         ("pip:\n\t- a\n", "2:2", "spaces, not tabs"),
+        ("pip:\u00a0[a]\n", "1:5", "no-break space"),
+        ("```yaml\npip: [a]\n```\n", "1:1", "backticks"),
         ("pip: [a>=1,<2]\n", "1:12", "in quotes"),
         ("pip:\n  - a=1\n", "2:5", "keras==2.1.3"),
         ("pip:\n  - -r requirements.txt\n", "2:5", "an option of pip"),
