@@ -72,7 +72,7 @@ def fill(root: Path, example: str) -> None:
     _download_locked(pool, REPOSITORY / "examples" / f"{example}.yaml")
 
 
-def _micromamba(pool: Pool, *arguments: str) -> str:
+def micromamba(pool: Pool, *arguments: str) -> str:
     command = ["micromamba", *arguments, "--json", "--override-channels", "-c", "conda-forge"]
     clients = pool.root / "clients"
     variables = {"MAMBA_ROOT_PREFIX": str(clients), "CONDA_PKGS_DIRS": str(clients / "pkgs")}
@@ -81,9 +81,9 @@ def _micromamba(pool: Pool, *arguments: str) -> str:
 
 def _list_records(pool: Pool, stock: Stock) -> None:
     specs = [f"python={stock.python}", *stock.conda]
-    solved = json.loads(_micromamba(pool, "create", "-y", "--dry-run", "-n", "listing", *specs))
+    solved = json.loads(micromamba(pool, "create", "-y", "--dry-run", "-n", "listing", *specs))
     names = sorted(package["name"] for package in solved["actions"]["LINK"])
-    for record in json.loads(_micromamba(pool, "search", *names))["result"]["pkgs"]:
+    for record in json.loads(micromamba(pool, "search", *names))["result"]["pkgs"]:
         if record["name"] == "python":  # The client adds this; a channel's index does not have it.
             record["depends"] = [spec for spec in record["depends"] if spec != "pip"]
         pool.records[record["fn"]] = {
@@ -97,7 +97,7 @@ def _download_wheels(pool: Pool, stock: Stock) -> None:
     # The stack's own Python runs pip, so that tags and markers are the right ones.
     prefix = pool.root / "clients" / f"python{stock.python}"
     if not (prefix / "bin/pip").exists():
-        _micromamba(pool, "create", "-y", "-p", str(prefix), f"python={stock.python}", "pip")
+        micromamba(pool, "create", "-y", "-p", str(prefix), f"python={stock.python}", "pip")
     for line in stock.pip:
         pip = [str(prefix / "bin/python"), "-m", "pip", "download", "-q", "--no-cache-dir"]
         subprocess.run([*pip, "-d", pool.pypi, *line.split()], check=True, stdout=sys.stderr)
@@ -123,7 +123,7 @@ def _download_locked(pool: Pool, manifest: Path) -> None:
     for file in missing:
         spec = "{name}=={version}={build}".format(**pool.records[file])
         if not _cached(pool, file):
-            _micromamba(pool, "create", "-y", "--download-only", "--no-deps", "-n", "files", spec)
+            micromamba(pool, "create", "-y", "--download-only", "--no-deps", "-n", "files", spec)
         os.link(_cached(pool, file)[0], pool.conda / file)
     if missing:
         pool.publish()
