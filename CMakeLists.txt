@@ -21,6 +21,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 foreach(package CLI11 CURL fmt LibArchive nlohmann_json OpenSSL simdjson Threads tomlplusplus yaml-cpp)
   find_package(${package} REQUIRED)
 endforeach()
+find_library(ISAL_LIBRARY isal REQUIRED)
 include(cmake/default_indexes.cmake)
 
 # One library for each part. A part links only those below it, which keeps the layers one-way.
@@ -47,7 +48,7 @@ add_part(base base fmt::fmt nlohmann_json::nlohmann_json yaml-cpp Threads::Threa
 target_sources(base PRIVATE ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
 target_precompile_headers(base PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <mutex>
                           <optional> <set> <thread> <fmt/core.h> <nlohmann/json.hpp>)
-add_part(cache cache base CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto)
+add_part(cache cache base CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto ${ISAL_LIBRARY})
 add_part(engine engine cache)
 add_part(plugin_python plugins/python engine)
 add_part(plugin_conda plugins/conda plugin_python simdjson::simdjson)

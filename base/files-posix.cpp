@@ -82,6 +82,10 @@ FileStamp File::stamp() const {
   return to_stamp(status);
 }
 
+void File::start_write_back() const {
+  sync_file_range(handle_, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 void File::sync() const {
   checked(fsync(handle_), "cannot sync", path_);
 }

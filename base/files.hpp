@@ -43,6 +43,8 @@ class File {
   void write(std::string_view bytes) const;
   void set_modified(int64_t seconds) const;
   FileStamp stamp() const;
+  /// A hint; it does not wait.
+  void start_write_back() const;
   void sync() const;
 
  private:

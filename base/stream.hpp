@@ -41,4 +41,28 @@ class ObservedStream final : public ByteStream {
   std::function<void(std::string_view)> observer_;
 };
 
+/// A stream that can be looked into before it is read.
+class BufferedStream final : public ByteStream {
+ public:
+  explicit BufferedStream(ByteStream& source) : source_(&source) {}
+
+  std::string_view next() override;
+  /// What comes next: at least `size` bytes, unless the stream ends first.
+  std::string_view peek(size_t size);
+  /// No more than was peeked at.
+  void skip(size_t size);
+  /// The very bytes that were read last.
+  void put_back(std::string_view bytes);
+  uint64_t position() const { return position_; }
+
+ private:
+  std::string_view block() const { return joined_.empty() ? borrowed_ : joined_; }
+
+  ByteStream* source_;
+  std::string_view borrowed_;  // The source's own block, unless
+  std::string joined_;         // bytes of several had to be put together.
+  size_t offset_ = 0;
+  uint64_t position_ = 0;
+};
+
 }  // namespace tfprov

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "cache/zip_stream.hpp"
 
 namespace tfprov {
 namespace {
@@ -28,36 +29,52 @@ ArchiveEntry::Type type_of(archive_entry* entry) {
   }
 }
 
-}  // namespace
+/// Tar, and compressed single files, through libarchive.
+class Libarchive final : public ArchiveReader {
+ public:
+  enum class Content { Tar, SingleFile };
 
-void fail_archive(std::string_view name, std::string cause) {
-  throw Error({.what = fmt::format("cannot unpack {}", name),
-               .cause = std::move(cause),
-               .remedy = "use another version or build of it, and tell its publisher"});
-}
-
-ArchiveReader::ArchiveReader(ByteStream& source, Kind kind, std::string name)
-    : source_(source),
-      kind_(kind),
-      name_(std::move(name)),
-      handle_(archive_read_new(), archive_read_free),
-      buffer_(256 << 10, '\0') {
-  archive* handle = handle_.get();
-  // Not `filter_all`: some of those run other programs.
-  archive_read_support_filter_gzip(handle);
-  archive_read_support_filter_bzip2(handle);
-  archive_read_support_filter_xz(handle);
-  archive_read_support_filter_zstd(handle);
-  if (kind == Kind::SingleFile) {
-    archive_read_support_format_raw(handle);
-  } else {
-    archive_read_support_format_tar(handle);
-    archive_read_support_format_zip_streamable(handle);
-    // The archive's SHA-256 covers every byte already.
-    archive_read_set_format_option(handle, "zip", "ignorecrc32", "1");
+  Libarchive(BufferedStream source, Content content, std::string name)
+      : source_(std::move(source)), content_(content), name_(std::move(name)) {
+    archive* handle = handle_.get();
+    // Not `filter_all`: some of those run other programs.
+    archive_read_support_filter_gzip(handle);
+    archive_read_support_filter_bzip2(handle);
+    archive_read_support_filter_xz(handle);
+    archive_read_support_filter_zstd(handle);
+    (content == Content::Tar ? archive_read_support_format_tar
+                             : archive_read_support_format_raw)(handle);
+    if (archive_read_open(handle, this, nullptr, read, nullptr) != ARCHIVE_OK) fail();
   }
-  const auto read = [](archive*, void* context, const void** block) -> la_ssize_t {
-    auto& self = *static_cast<ArchiveReader*>(context);
+
+  std::optional<ArchiveEntry> next_entry() override {
+    archive_entry* entry = nullptr;
+    const int result = archive_read_next_header(handle_.get(), &entry);
+    if (result == ARCHIVE_EOF) return std::nullopt;
+    if (result != ARCHIVE_OK && result != ARCHIVE_WARN) fail();
+    if (archive_entry_pathname(entry) == nullptr)
+      fail_archive(name_, "a member's name is not UTF-8");
+    const ArchiveEntry::Type type = type_of(entry);
+    const bool is_hard_link = type == ArchiveEntry::Type::HardLink;
+    return ArchiveEntry{.name = archive_entry_pathname(entry),
+                        .type = type,
+                        .target = text_of(is_hard_link ? archive_entry_hardlink(entry)
+                                                       : archive_entry_symlink(entry)),
+                        .executable = (archive_entry_perm(entry) & 0111U) != 0,
+                        .modified = archive_entry_mtime(entry)};
+  }
+
+  std::string_view next() override {
+    const la_ssize_t size = archive_read_data(handle_.get(), buffer_.data(), buffer_.size());
+    if (size < 0) fail();
+    // A decompressor stops at its own end mark, but a source checks itself at its end.
+    if (size == 0 && content_ == Content::SingleFile) source_.skip_rest();
+    return {buffer_.data(), static_cast<size_t>(size)};
+  }
+
+ private:
+  static la_ssize_t read(archive* /*handle*/, void* context, const void** block) {
+    auto& self = *static_cast<Libarchive*>(context);
     try {
       const std::string_view bytes = self.source_.next();
       *block = bytes.data();
@@ -66,47 +83,40 @@ ArchiveReader::ArchiveReader(ByteStream& source, Kind kind, std::string name)
       self.source_failure_ = std::current_exception();
       return ARCHIVE_FATAL;
     }
-  };
-  if (archive_read_open(handle, this, nullptr, read, nullptr) != ARCHIVE_OK) fail();
+  }
+
+  [[noreturn]] void fail() const {
+    if (source_failure_) std::rethrow_exception(source_failure_);
+    fail_archive(name_, text_of(archive_error_string(handle_.get())));
+  }
+
+  BufferedStream source_;
+  Content content_;
+  std::string name_;
+  std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
+  std::exception_ptr source_failure_;  // Carried around libarchive, which is C.
+  std::string buffer_ = std::string(256 << 10, '\0');
+};
+
+}  // namespace
+
+void fail_archive(std::string_view name, std::string cause) {
+  throw Error({.what = fmt::format("cannot unpack {}", name),
+               .cause = std::move(cause),
+               .remedy = "use another version or build of it, and tell its publisher"});
 }
 
-std::optional<ArchiveEntry> ArchiveReader::next_entry() {
-  archive_entry* entry = nullptr;
-  const int result = archive_read_next_header(handle_.get(), &entry);
-  if (result == ARCHIVE_EOF) return std::nullopt;
-  if (result != ARCHIVE_OK && result != ARCHIVE_WARN) fail();
-  const ArchiveEntry::Type type = type_of(entry);
-  regular_ = type == ArchiveEntry::Type::File;
-  if (archive_entry_pathname(entry) == nullptr) fail_archive(name_, "a member's name is not UTF-8");
-  return ArchiveEntry{
-      .name = archive_entry_pathname(entry),
-      .type = type,
-      .target = text_of(type == ArchiveEntry::Type::HardLink ? archive_entry_hardlink(entry)
-                                                             : archive_entry_symlink(entry)),
-      .executable = (archive_entry_perm(entry) & 0111U) != 0,
-      .modified = archive_entry_mtime(entry)};
+std::unique_ptr<ArchiveReader> read_archive(ByteStream& source, const std::string& name) {
+  BufferedStream buffered(source);
+  if (buffered.peek(4).starts_with("PK\3\4")) return read_zip(std::move(buffered), name);
+  return std::make_unique<Libarchive>(std::move(buffered), Libarchive::Content::Tar, name);
 }
 
-std::string_view ArchiveReader::next() {
-  if (!regular_) return {};
-  const la_ssize_t size = archive_read_data(handle_.get(), buffer_.data(), buffer_.size());
-  if (size < 0) fail();
-  // A decompressor stops at its own end mark, but a source checks itself at its end.
-  if (size == 0 && kind_ == Kind::SingleFile) source_.skip_rest();
-  return {buffer_.data(), static_cast<size_t>(size)};
-}
-
-bool ArchiveReader::is_zip() const {
-  return (archive_format(handle_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
-}
-
-uint64_t ArchiveReader::position() const {
-  return static_cast<uint64_t>(archive_filter_bytes(handle_.get(), 0));
-}
-
-void ArchiveReader::fail() const {
-  if (source_failure_) std::rethrow_exception(source_failure_);
-  fail_archive(name_, text_of(archive_error_string(handle_.get())));
+std::unique_ptr<ByteStream> decompress(ByteStream& source, const std::string& name) {
+  auto file =
+      std::make_unique<Libarchive>(BufferedStream(source), Libarchive::Content::SingleFile, name);
+  file->next_entry();
+  return file;
 }
 
 }  // namespace tfprov

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <exception>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "base/files.hpp"
 #include "base/stream.hpp"
-
-struct archive;
 
 namespace tfprov {
 
@@ -16,41 +13,27 @@ struct ArchiveEntry {
   enum class Type { File, Folder, Symlink, HardLink, Special };
 
   std::string name;
-  Type type;
-  std::string target;  // Of a link.
-  bool executable;
-  int64_t modified;  // Seconds since 1970.
+  Type type = Type::File;
+  std::string target{};  // Of a link.
+  bool executable = false;
+  int64_t modified = 0;  // Seconds since 1970; 0 if unknown.
 };
 
 /// Reads an archive in one pass. As a stream, it is the content of the current entry.
-class ArchiveReader final : public ByteStream {
+class ArchiveReader : public ByteStream {
  public:
-  enum class Kind {
-    Archive,     // Tar with any compression, or zip.
-    SingleFile,  // Compressed bytes, as one entry.
-  };
+  virtual std::optional<ArchiveEntry> next_entry() = 0;
 
-  /// `name` is for messages.
-  ArchiveReader(ByteStream& source, Kind kind, std::string name);
-
-  std::optional<ArchiveEntry> next_entry();
-  std::string_view next() override;
-
-  bool is_zip() const;
-  /// How much of the source the entries so far have taken, if it is a zip.
-  uint64_t position() const;
-
- private:
-  [[noreturn]] void fail() const;
-
-  ByteStream& source_;
-  Kind kind_;
-  std::string name_;
-  std::unique_ptr<archive, int (*)(archive*)> handle_;
-  std::exception_ptr source_failure_;  // Carried around libarchive, which is C.
-  bool regular_ = false;
-  std::string buffer_;
+  /// Once there is no next entry: those that turn out to be executable, or to be links whose
+  /// content was their target. A zip says so only at its end.
+  virtual std::vector<ArchiveEntry> late_modes() const { return {}; }
 };
+
+/// A zip, or a tar that is plain or compressed. `name` is for messages.
+std::unique_ptr<ArchiveReader> read_archive(ByteStream& source, const std::string& name);
+
+/// The content of a compressed file.
+std::unique_ptr<ByteStream> decompress(ByteStream& source, const std::string& name);
 
 /// Throws the error for an archive that cannot be used.
 [[noreturn]] void fail_archive(std::string_view name, std::string cause);

@@ -66,9 +66,7 @@ void save_page(ByteStream& body, const PageRequest& request, const Path& file) {
   const std::string name = without_secrets(request.url);
   CheckedStream checked(body, name, {"sha256", request.sha256});
   if (!is_compressed(request.url)) return replace_file(file, checked, Durability::Cached);
-  ArchiveReader plain(checked, ArchiveReader::Kind::SingleFile, name);
-  plain.next_entry();
-  replace_file(file, plain, Durability::Cached);
+  replace_file(file, *decompress(checked, name), Durability::Cached);
 }
 
 /// What is known of a saved page. Its stamp tells a page that a crash cut short.
@@ -115,7 +113,7 @@ Response connect(const Request& request) {
 
 /// Brings a saved page up to date. One that the server lacks is left as a note with no file.
 PageNote refresh(const PageRequest& request, const Path& file, PageNote note) {
-  Request get{request.url};
+  Request get{.url = request.url, .compressible = !is_compressed(request.url)};
   if (!request.accept.empty()) get.headers.push_back("Accept: " + request.accept);
   if (!note.etag.empty()) {
     get.headers.push_back("If-None-Match: " + note.etag);

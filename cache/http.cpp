@@ -44,6 +44,8 @@ class Transfer {
     if (!request.range.empty()) set(CURLOPT_RANGE, request.range.c_str());
     set(CURLOPT_USERAGENT, "tfprov");
     set(CURLOPT_PROTOCOLS_STR, "http,https");
+    if (request.url.starts_with("https:")) set(CURLOPT_REDIR_PROTOCOLS_STR, "https");
+    if (request.compressible) set(CURLOPT_ACCEPT_ENCODING, "");
     set(CURLOPT_FOLLOWLOCATION, 1L);
     set(CURLOPT_MAXREDIRS, 10L);
     set(CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
@@ -189,7 +191,7 @@ class Body final : public ByteStream {
   void resume(CURLcode failure) {
     back_off(failure, 0);
     Request rest = request_;
-    if (head_.status == 200) rest.range = fmt::format("{}-", delivered_);
+    if (head_.status == 200 && !rest.compressible) rest.range = fmt::format("{}-", delivered_);
     const ResponseHead again = start(rest);
     if (again.etag != head_.etag || again.last_modified != head_.last_modified) {
       fail(ErrorCode::Download, "the file changed on the server meanwhile",

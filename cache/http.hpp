@@ -11,7 +11,8 @@ namespace tfprov {
 struct Request {
   std::string url;
   Strings headers{};
-  std::string range{};  // As in a Range header: `10-19`, or `-10` for the last ten bytes.
+  std::string range{};        // As in a Range header: `10-19`, or `-10` for the last ten bytes.
+  bool compressible = false;  // The server may compress it on the way, which rules out ranges.
 };
 
 struct ResponseHead {

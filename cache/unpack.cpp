@@ -4,34 +4,8 @@
 
 #include "base/text.hpp"
 #include "cache/hash.hpp"
-#include "cache/zip_directory.hpp"
 
 namespace tfprov {
-namespace {
-
-/// The latest bytes of a stream. A zip keeps its modes in the directory at its end, of which
-/// libarchive has read an unknown part by the time it reports the last member.
-class Tail {
- public:
-  void add(std::string_view block) {
-    bytes_.append(block);
-    total_ += block.size();
-  }
-  /// Forgets what lies well before `position`.
-  void trim(uint64_t position) {
-    constexpr uint64_t kSlack = 4096;
-    const uint64_t keep = total_ - position + kSlack;
-    if (bytes_.size() > 2 * keep) bytes_.erase(0, bytes_.size() - keep);
-  }
-  std::string_view bytes() const { return bytes_; }
-  uint64_t total() const { return total_; }
-
- private:
-  std::string bytes_;
-  uint64_t total_ = 0;
-};
-
-}  // namespace
 
 Unpacker::Unpacker(Path folder, std::string name)
     : folder_(std::move(folder)), name_(std::move(name)) {
@@ -39,26 +13,9 @@ Unpacker::Unpacker(Path folder, std::string name)
 }
 
 void Unpacker::add_archive(ByteStream& source) {
-  Tail tail;
-  bool zip = true;
-  ObservedStream observed(source, [&](std::string_view block) {
-    if (zip) tail.add(block);
-  });
-  ArchiveReader reader(observed, ArchiveReader::Kind::Archive, name_);
-  ObservedStream content(reader, [&](std::string_view) {
-    if (zip) tail.trim(reader.position());
-  });
-  size_t entries = 0;
-  for (; const std::optional<ArchiveEntry> entry = reader.next_entry(); ++entries) {
-    zip = reader.is_zip();
-    add_entry(*entry, content);
-  }
-  observed.skip_rest();
-  if (zip && entries > 0) apply_zip_directory(tail.bytes(), tail.total(), entries);
-}
-
-void Unpacker::add_file(const std::string& path, ByteStream& content, bool executable) {
-  add_entry({path, ArchiveEntry::Type::File, "", executable, 0}, content);
+  const std::unique_ptr<ArchiveReader> reader = read_archive(source, name_);
+  while (const std::optional<ArchiveEntry> entry = reader->next_entry()) add_entry(*entry, *reader);
+  for (const ArchiveEntry& entry : reader->late_modes()) change_mode(entry);
 }
 
 std::string Unpacker::checked_path(const std::string& name) const {
@@ -114,9 +71,15 @@ FileRecord Unpacker::write(std::string path, const ArchiveEntry& entry, ByteStre
   }
   const File file = File::create(target, {.executable = entry.executable, .writable = false});
   Hasher hasher;
+  constexpr size_t kWriteBackBytes = 16 << 20;
+  size_t unsent = 0;
   content.for_each([&](std::string_view block) {
     hasher.add(block);
     file.write(block);
+    // The disk works while we unpack, so that the sync at the end is short.
+    if ((unsent += block.size()) < kWriteBackBytes) return;
+    file.start_write_back();
+    unsent = 0;
   });
   // Bytecode shipped beside a source file is valid only while the source keeps its time.
   if (entry.modified > 0) file.set_modified(entry.modified);
@@ -126,29 +89,17 @@ FileRecord Unpacker::write(std::string path, const ArchiveEntry& entry, ByteStre
           .executable = entry.executable};
 }
 
-void Unpacker::apply_zip_directory(std::string_view tail, uint64_t file_size, size_t entries) {
-  const std::string disagreement = "its zip directory disagrees with its members";
-  const std::vector<ZipMember> members = read_zip_directory(
-      tail, file_size,
-      [&](uint64_t, uint64_t) -> std::string { fail_archive(name_, disagreement); }, name_);
-  if (members.size() != entries) fail_archive(name_, disagreement);
-  for (const ZipMember& member : members) {
-    // Windows tools write backslashes, which libarchive has turned into slashes.
-    const std::string path =
-        checked_path(has(member.name, '/') ? member.name : replace_all(member.name, "\\", "/"));
-    if (path.empty()) continue;
-    const auto found = files_.find(path);
-    if (found == files_.end()) fail_archive(name_, disagreement);
-    FileRecord& file = found->second;
-    if (file.type != FileRecord::Type::File) continue;
-    if (member.symlink) {
-      file = {
-          .path = path, .type = FileRecord::Type::Symlink, .content = read_file(folder_ / path)};
-      fs::remove(folder_ / path);
-    } else if (member.executable && !file.executable) {
-      make_executable(folder_ / path);
-      file.executable = true;
-    }
+void Unpacker::change_mode(const ArchiveEntry& entry) {
+  const auto found = files_.find(checked_path(entry.name));
+  if (found == files_.end() || found->second.type != FileRecord::Type::File) return;
+  FileRecord& file = found->second;
+  const Path path = folder_ / file.path;
+  if (entry.type == ArchiveEntry::Type::Symlink) {
+    file = {.path = file.path, .type = FileRecord::Type::Symlink, .content = read_file(path)};
+    fs::remove(path);
+  } else {
+    make_executable(path);
+    file.executable = true;
   }
 }
 

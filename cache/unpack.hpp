@@ -20,7 +20,6 @@ class Unpacker {
 
   /// Every member of a tar or zip.
   void add_archive(ByteStream& source);
-  void add_file(const std::string& path, ByteStream& content, bool executable);
 
   /// In path order.
   FileList finish();
@@ -28,7 +27,7 @@ class Unpacker {
  private:
   void add_entry(const ArchiveEntry& entry, ByteStream& content);
   FileRecord write(std::string path, const ArchiveEntry& entry, ByteStream& content);
-  void apply_zip_directory(std::string_view tail, uint64_t file_size, size_t entries);
+  void change_mode(const ArchiveEntry& entry);
   std::string checked_path(const std::string& name) const;
 
   Path folder_;

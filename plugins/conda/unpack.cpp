@@ -78,9 +78,9 @@ FileList unpack_members(const LockedPackage& package, ByteStream& bytes, const P
     unpacker.add_archive(bytes);
     return unpacker.finish();
   }
-  ArchiveReader outer(bytes, ArchiveReader::Kind::Archive, package.file);
-  while (const std::optional<ArchiveEntry> member = outer.next_entry()) {
-    if (member->name.ends_with(".tar.zst")) unpacker.add_archive(outer);
+  const std::unique_ptr<ArchiveReader> outer = read_archive(bytes, package.file);
+  while (const std::optional<ArchiveEntry> member = outer->next_entry()) {
+    if (member->name.ends_with(".tar.zst")) unpacker.add_archive(*outer);
   }
   return unpacker.finish();
 }

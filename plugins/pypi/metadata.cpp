@@ -6,7 +6,7 @@
 #include "cache/archive.hpp"
 #include "cache/hash.hpp"
 #include "cache/url.hpp"
-#include "cache/zip_directory.hpp"
+#include "cache/zip.hpp"
 #include "plugins/pypi/formats.hpp"
 #include "plugins/pypi/source_tree.hpp"
 #include "plugins/python/python.hpp"
@@ -117,20 +117,20 @@ Metadata MetadataReader::read_wheel(const IndexFile& file) const {
 Metadata MetadataReader::read_sdist(const IndexFile& file, const std::string& subdirectory) const {
   const Download whole = whole_file(file);
   const std::unique_ptr<ByteStream> bytes = stream_file(whole.file);
-  ArchiveReader archive(*bytes, ArchiveReader::Kind::Archive, file.name);
+  const std::unique_ptr<ArchiveReader> archive = read_archive(*bytes, file.name);
   Declarations found;
   std::map<std::string, std::string> eggs;  // From project to requires.txt.
-  while (const std::optional<ArchiveEntry> entry = archive.next_entry()) {
+  while (const std::optional<ArchiveEntry> entry = archive->next_entry()) {
     const std::string whole_path = contained_path(entry->name).value_or("");
     std::string_view path = cut(whole_path, "/").second;
     if (!subdirectory.empty() && !consume(path, contained_path(subdirectory).value_or("") + "/"))
       continue;
-    if (path == "PKG-INFO") found.pkg_info = archive.rest();
-    if (path == "pyproject.toml") found.pyproject = archive.rest();
+    if (path == "PKG-INFO") found.pkg_info = archive->rest();
+    if (path == "pyproject.toml") found.pyproject = archive->rest();
     const auto [egg, inside] = cut(path, ".egg-info/");
     if (!inside.empty() && std::ranges::count(egg, '/') <= 1) {
       std::string& requires_txt = eggs[python::normalize(egg.substr(egg.find('/') + 1))];
-      if (inside == "requires.txt") requires_txt = archive.rest();
+      if (inside == "requires.txt") requires_txt = archive->rest();
     }
   }
   const auto egg = eggs.find(parse_core_metadata(found.pkg_info.value_or("")).name);

@@ -17,6 +17,8 @@ _STYLES = {
     "rich": """
         location /simple/ {
             index index.json;
+            gzip on;
+            gzip_types *;
             default_type application/vnd.pypi.simple.v1+json;
         }
     """,

@@ -2,14 +2,32 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tfprov {
 
-/// A row of a zip's central directory. libarchive reads that only from a seekable file and then
-/// visits every member, which suits neither a download in flight nor a read by ranges.
+/// A 32-bit size or offset with this value is in the zip64 field.
+constexpr uint64_t kSeeZip64 = 0xFFFFFFFF;
+
+/// Little-endian fields, with every read checked.
+struct ZipRecord {
+  std::string_view bytes;
+  std::string_view archive;  // For messages.
+
+  std::string_view slice(uint64_t offset, uint64_t size) const;
+  ZipRecord from(uint64_t offset) const { return {slice(offset, bytes.size() - offset), archive}; }
+  uint64_t number(uint64_t offset, uint64_t size) const;
+  /// Of a member's extra fields.
+  std::optional<ZipRecord> zip64_field() const;
+};
+
+/// With forward slashes, whatever Windows tool wrote it.
+std::string zip_member_name(std::string_view stored);
+
+/// A row of a zip's central directory.
 struct ZipMember {
   std::string name;
   uint64_t begin;  // Of its local header.
