@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cache/hash.hpp"
 
 namespace tfprov {
 namespace {
@@ -95,6 +96,11 @@ std::string url_decode(std::string_view text) {
   int size = 0;
   const CurlText decoded(curl_easy_unescape(nullptr, terminated.c_str(), 0, &size), curl_free);
   return {decoded.get(), static_cast<size_t>(size)};
+}
+
+std::string address_for_lock(std::string_view url) {
+  const std::string_view query = is_url(url) ? cut(url, "?").second : "";
+  return without_secrets(url) + (query.empty() ? "" : "?" + sha256(query).substr(0, 16));
 }
 
 std::string without_secrets(std::string_view url) {

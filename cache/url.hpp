@@ -26,5 +26,7 @@ std::string url_decode(std::string_view text);
 
 /// Without user, password, query or conda token: fit for a message or a stored file.
 std::string without_secrets(std::string_view url);
+/// The same, with a digest in place of the query, which may be what tells two files apart.
+std::string address_for_lock(std::string_view url);
 
 }  // namespace tfprov

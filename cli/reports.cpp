@@ -88,7 +88,7 @@ Json checks_report(const std::vector<CheckResult>& results) {
 }
 
 Json stack_report(const Stack& stack) {
-  Json report = generation_report(Generation::read(stack.paths(stack.active)), stack.active);
+  Json report = generation_report(stack.generation(stack.active), stack.active);
   report["name"] = stack.name;
   report["manifest"] = stack.manifest.string();
   report["folder"] = stack.folder.string();
@@ -100,7 +100,7 @@ Json history_report(const Stack& stack) {
   report["name"] = stack.name;
   std::map<std::string, std::string> before;
   for (const uint64_t number : stack.generations) {
-    const Generation generation = Generation::read(stack.paths(number));
+    const Generation generation = stack.generation(number);
     Json& entry = report["generations"].emplace_back(generation_report(generation, number));
     entry["active"] = number == stack.active;
     std::map<std::string, std::string> now;

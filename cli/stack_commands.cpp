@@ -18,7 +18,7 @@ Generation active_generation(const Stack& stack) {
 
 void run_command(const Context& context) {
   const Stack stack = subject_stack(context);
-  const GenerationPaths paths = stack.paths(stack.active);
+  const GenerationPaths paths = stack.paths(stack.active).in_place();
   FileLock::shared(paths.pin()).keep_across_exec();
   replace_process(activated(read_activation(paths.activation()), {context.arguments.rest}));
 }
@@ -27,7 +27,7 @@ void env_command(const Context& context) {
   const Stack stack = subject_stack(context);
   const Path shell = context.arguments.shell.empty() ? environment_variable("SHELL").value_or("")
                                                      : context.arguments.shell;
-  print_text(activation_code(read_activation(stack.paths(stack.active).activation()),
+  print_text(activation_code(read_activation(stack.paths(stack.active).in_place().activation()),
                              shell.filename() == "fish" ? Shell::Fish : Shell::Posix));
 }
 

@@ -52,3 +52,32 @@ drivers:
   13.1: 590.44.01
   13.2: 595.45.04
   13.3: 610.43.02
+
+# GPUs and drivers that a CUDA release certainly cannot use. What is only doubtful is left to
+# the checks. From CUDA 11 on, any driver of the same major release will do.
+rules:
+  cuda-10-gpu:
+    when: {cuda: "<=10"}
+    gpu: ">=3.0,<8"
+    reason: CUDA before 11 computes correctly only on capabilities 3.0 to 7.5
+  cuda-11-gpu:
+    when: {cuda: "11"}
+    gpu: ">=3.5"
+    reason: CUDA 11 starts at capability 3.5
+  cuda-12-gpu:
+    when: {cuda: "12"}
+    gpu: ">=5.0"
+    reason: CUDA 12 starts at capability 5.0
+  cuda-13-gpu:
+    when: {cuda: ">=13"}
+    gpu: ">=7.5"
+    reason: CUDA 13 starts at capability 7.5
+  cuda-9.0-driver: {when: {cuda: 9.0}, driver: ">=9.0", reason: it needs a newer driver}
+  cuda-9.1-driver: {when: {cuda: 9.1}, driver: ">=9.1", reason: it needs a newer driver}
+  cuda-9.2-driver: {when: {cuda: 9.2}, driver: ">=9.2", reason: it needs a newer driver}
+  cuda-10.0-driver: {when: {cuda: 10.0}, driver: ">=10.0", reason: it needs a newer driver}
+  cuda-10.1-driver: {when: {cuda: 10.1}, driver: ">=10.1", reason: it needs a newer driver}
+  cuda-10.2-driver: {when: {cuda: 10.2}, driver: ">=10.2", reason: it needs a newer driver}
+  cuda-11-driver: {when: {cuda: 11}, driver: ">=11", reason: it needs a newer driver}
+  cuda-12-driver: {when: {cuda: 12}, driver: ">=12", reason: it needs a newer driver}
+  cuda-13-driver: {when: {cuda: 13}, driver: ">=13", reason: it needs a newer driver}

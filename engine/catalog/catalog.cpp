@@ -55,13 +55,15 @@ std::vector<NamedVersions> read_named_versions(const Yaml& map) {
 }
 
 CatalogRule read_rule(const Yaml& value) {
-  value.only({"when", "from", "device", "need", "limit", "reason"});
+  value.only({"when", "from", "device", "need", "limit", "gpu", "driver", "reason"});
   return {.name = value.key,
           .when = read_named_versions(value.need("when")),
           .from = read_source_name(value["from"]),
           .device = read_device(value["device"]),
           .need = read_named_versions(value["need"]),
           .limit = read_named_versions(value["limit"]),
+          .gpu = read_versions(value["gpu"]),
+          .driver = read_versions(value["driver"]),
           .reason = value.need("reason").text()};
 }
 

@@ -54,6 +54,8 @@ struct CatalogRule {
   Device device;
   std::vector<NamedVersions> need;   // Components that must be installed.
   std::vector<NamedVersions> limit;  // Holds if they are installed.
+  VersionRange gpu;                  // The compute capabilities that it runs on.
+  VersionRange driver;               // The CUDA releases that a driver must go up to.
   std::string reason;
 };
 

@@ -89,6 +89,7 @@ Generation install_generation(const Session& session, const Recipe& recipe,
   write_activation(paths.activation(), layout.activation);
   write_launchers(paths);
   write_new_file(paths.pin(), "");
+  write_new_file(paths.birthplace(), paths.prefix.string());
   return {.paths = paths, .created = std::time(nullptr), .recipe = recipe};
 }
 

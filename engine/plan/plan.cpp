@@ -88,16 +88,14 @@ Recipe make_recipe(const Session& session, Solution solution) {
 Plan make_plan(const Session& session, const Stack& stack, Recipe recipe,
                std::optional<VerifyOptions> checks) {
   Plan plan{.stack = stack, .recipe = std::move(recipe)};
-  Generation active =
-      stack.active == 0 ? Generation{} : Generation::read(stack.paths(stack.active));
+  Generation active = stack.generation(stack.active);
   plan.changes = active.recipe.digest != plan.recipe.digest;
   if (plan.changes) {
     add_package_steps(session, active.recipe.solution, plan);
     add_environment_steps(active.recipe.env, plan);
     active.results.clear();
     for (const auto& plugin : session.plugins) {
-      const Strings dropped =
-          stack.active == 0 ? Strings() : plugin->installed_by_hand(active.paths.prefix);
+      const Strings dropped = plugin->installed_by_hand(active.paths.prefix);
       if (dropped.empty()) continue;
       plan.notes.push_back(fmt::format(
           "installed by hand, and not in the new generation: {}; keep them with `tfprov add`",
@@ -117,6 +115,15 @@ Plan make_plan(const Session& session, const Stack& stack, Recipe recipe,
 }
 
 std::optional<std::string> misfit(const Session& session, const Solution& solution) {
+  const auto is_installed = [&](const NamedVersions& named) {
+    const LockedPackage* package = session.catalog.find(named.name, solution.packages);
+    return package != nullptr && named.versions.contains(package->version);
+  };
+  for (const CatalogRule& rule : session.catalog.rules) {
+    const std::optional<std::string> obstacle = hardware_obstacle(rule, session.target);
+    if (obstacle && std::ranges::all_of(rule.when, is_installed)) return *obstacle;
+  }
+
   for (const LockedPackage& package : solution.packages) {
     if (const auto reason = session.plugin(package.source).misfit(package)) {
       return fmt::format("{} {}", package.label(), *reason);

@@ -17,7 +17,7 @@ std::string lock_digest(const Manifest& manifest) {
 std::string state_of(const Stack& stack) {
   if (stack.active == 0) return "";
   return fmt::format("{} of {}: {}", stack.active, stack.generations.back(),
-                     Generation::read(stack.paths(stack.active)).recipe.digest);
+                     stack.generation(stack.active).recipe.digest);
 }
 
 }  // namespace

@@ -188,6 +188,9 @@ void add_catalog_knowledge(const Catalog& catalog, const Target& target, const U
   for (const CatalogRule& rule : catalog.rules) {
     if (!applies(rule.device, target.gpu_builds)) continue;
     for (const std::vector<Selection>& when : conditions_of(rule, catalog, universe)) {
+      if (const std::optional<std::string> obstacle = hardware_obstacle(rule, target)) {
+        problem.rules.push_back({.when = when, .kind = Rule::Kind::Unusable, .reason = *obstacle});
+      }
       for (const NamedVersions& needed : rule.need) {
         problem.rules.push_back(
             {.when = when,

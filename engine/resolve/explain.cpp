@@ -93,8 +93,12 @@ class Explanation {
       }
     }
     if (!changes.empty()) return "change " + join(changes, ", or ");
-    return fmt::format("remove {}, or replace a requirement above through `overrides`",
-                       in_words(involved, "or"));
+    const bool is_hardware = std::ranges::any_of(conflict_, [](const Fact& fact) {
+      return !fact.owner && fact.rule.kind == Rule::Kind::Unusable;
+    });
+    return fmt::format("remove {}, or {}", in_words(involved, "or"),
+                       is_hardware ? "go without the GPU through `--gpu none`"
+                                   : "replace a requirement above through `overrides`");
   }
 
  private:

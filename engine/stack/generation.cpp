@@ -15,9 +15,21 @@ std::string_view status_name(CheckResult::Status status) {
   return status == Status::Passed ? "passed" : status == Status::Skipped ? "skipped" : "failed";
 }
 
+bool GenerationPaths::is_in_place() const {
+  std::error_code missing;
+  return fs::equivalent(read_file_if_present(birthplace()).value_or(""), prefix, missing);
+}
+
+const GenerationPaths& GenerationPaths::in_place() const {
+  if (is_in_place()) return *this;
+  throw Error({.what = "cannot use " + prefix.string(),
+               .cause = "it was deleted, or moved from the path that its files have embedded",
+               .remedy = "run `tfprov apply` on its manifest to make a new generation"});
+}
+
 Generation Generation::read(const GenerationPaths& paths) {
   using Status = CheckResult::Status;
-  Generation generation{.paths = paths};
+  Generation generation{.paths = paths.in_place()};
   read_document(kGenerationFormat, paths.record(), [&](const Json& json) {
     json.at("created").get_to(generation.created);
     json.at("recipe").get_to(generation.recipe);

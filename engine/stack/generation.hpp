@@ -31,6 +31,12 @@ struct GenerationPaths {
   Path files() const { return own() / "files"; }
   Path pin() const { return own() / "pin"; }  // Locked, shared, by each `run`.
   Path launchers() const { return own() / "bin"; }
+  Path birthplace() const { return own() / "prefix"; }  // Holds the path that it was made at.
+
+  /// False if it was deleted, or moved or copied away from the path that its files name.
+  bool is_in_place() const;
+  /// Throws if it is not.
+  const GenerationPaths& in_place() const;
 };
 
 struct Generation {

@@ -45,11 +45,20 @@ Stack Stack::read(const Path& folder) {
     json.at("active").get_to(stack.active);
     json.at("generations").get_to(stack.generations);
   });
+  // Deleting an old generation's folder is a fair way to free its space.
+  std::erase_if(stack.generations, [&](uint64_t number) {
+    return number != stack.active && !fs::exists(stack.paths(number).prefix);
+  });
   return stack;
 }
 
 GenerationPaths Stack::paths(uint64_t generation) const {
   return {folder / "generations" / std::to_string(generation)};
+}
+
+Generation Stack::generation(uint64_t number) const {
+  return paths(number).is_in_place() ? Generation::read(paths(number))
+                                     : Generation{.paths = paths(number)};
 }
 
 StackWriter::StackWriter(const Path& folder, Progress& progress)

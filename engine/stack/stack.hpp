@@ -22,6 +22,8 @@ struct Stack {
   static Stack read(const Path& folder);
 
   GenerationPaths paths(uint64_t generation) const;
+  /// An empty one if there is none that can be used.
+  Generation generation(uint64_t number) const;
   uint64_t next_generation() const { return generations.empty() ? 1 : generations.back() + 1; }
 };
 

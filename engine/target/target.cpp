@@ -75,6 +75,16 @@ std::string Target::kind() const {
                      join({capabilities.begin(), capabilities.end()}, "+"));
 }
 
+std::optional<std::string> hardware_obstacle(const CatalogRule& rule, const Target& target) {
+  for (const Gpu& gpu : target.gpus) {
+    if (rule.gpu.contains(gpu.capability)) continue;
+    return fmt::format("{}, and {} has capability {}", rule.reason, gpu.name, gpu.capability);
+  }
+  if (!target.gpu_builds || target.driver_cuda.empty() || rule.driver.contains(target.driver_cuda))
+    return std::nullopt;
+  return fmt::format("{}: the target's stops at CUDA {}", rule.reason, target.driver_cuda);
+}
+
 Target this_machine() {
   return {
       .platform = host_platform(), .glibc = host_glibc_version(), .kernel = host_kernel_version()};
@@ -101,7 +111,7 @@ Target choose_target(const Manifest& manifest, const TargetSpec& flags, const Ca
            .remedy = "install or repair the driver; to go without the GPU, pass `--gpu none`"});
     }
     target.gpus = found.gpus;
-    target.driver_cuda = found.cuda;
+    if (!found.gpus.empty()) target.driver_cuda = found.cuda;
     target.reason = "this machine has " + (found.gpus.empty() ? "no GPU" : found.gpus[0].name);
   }
   if (const auto& driver = flags.driver ? flags.driver : written.driver) {

@@ -38,6 +38,9 @@ struct Target {
   std::string kind() const;
 };
 
+/// Why the target's GPUs or driver cannot run what `rule` is about.
+std::optional<std::string> hardware_obstacle(const CatalogRule& rule, const Target& target);
+
 /// Its platform, C library and kernel; nothing of its GPUs.
 Target this_machine();
 

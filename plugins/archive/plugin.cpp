@@ -22,7 +22,7 @@ std::unique_ptr<ByteStream> open_archive(const Session& session, const LockedPac
   }
   std::string place = package.origin;
   for (const ArchiveSpec& spec : manifest.archives) {
-    if (without_secrets(spec.place) == package.origin) place = spec.place;
+    if (address_for_lock(spec.place) == package.origin) place = spec.place;
   }
   return session.fetcher.open({to_url(place, manifest.folder())}).body;
 }
@@ -65,7 +65,7 @@ class ArchiveSource final : public Source {
     const ArchiveSpec& spec = *specs_.at(name);
     LockedPackage package{.source = kSource,
                           .name = name,
-                          .origin = without_secrets(spec.place),
+                          .origin = address_for_lock(spec.place),
                           .file = url_file_name(to_url(spec.place, session_.manifest.folder())),
                           .sha256 = known_sha256(spec, session_),
                           .details = {{"strip", std::to_string(spec.strip)}, {"into", spec.into}}};
@@ -98,7 +98,7 @@ class ArchivePlugin final : public Plugin {
     Strings lines;
     for (const ArchiveSpec& spec : session_.manifest.archives) {
       lines.push_back(fmt::format("archive: {} sha256={} strip={} into={}",
-                                  without_secrets(spec.place), known_sha256(spec, session_),
+                                  address_for_lock(spec.place), known_sha256(spec, session_),
                                   spec.strip, spec.into));
     }
     return lines;

@@ -96,7 +96,7 @@ Direct Direct::parse(std::string_view place, const Path& folder) {
   Direct direct{.subdirectory = fragment_value(place, "subdirectory"),
                 .checksum = read_fragment_checksum(cut(place, "#").second)};
   if (is_url(place) || !fs::exists(folder / place)) place = cut(place, "#").first;
-  direct.origin = without_secrets(place);
+  direct.origin = address_for_lock(place);
   if (is_url(place) && consume(place, "git+")) {
     direct.kind = Kind::Git;
     const size_t at =

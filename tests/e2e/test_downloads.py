@@ -152,3 +152,17 @@ def test_index_addresses_come_from_manifest_then_variables_then_settings(lab):
     assert "a" in lab.solve("pip: [a]\n" + sources)
     del lab.variables["TFPROV_PYPI_INDEX"], lab.variables["TFPROV_CONDA_BASE"]
     assert "a" in lab.solve("pip: [a]")
+
+
+def test_addresses_that_differ_only_in_their_query_are_different_files(lab):
+    def answer(request):
+        request.send_response(200)
+        request.end_headers()
+        request.wfile.write(packages.tar({request.path[-1]: ""}))
+
+    with server(answer) as url:
+        for names in ("ab", "ac"):
+            entries = ", ".join(f"{{url: '{url}/get?secret={name}'}}" for name in names)
+            lab.apply(f"archives: [{entries}]")
+            assert sorted(os.listdir(lab.prefix())) == [".tfprov", *names]
+    assert "secret" not in (lab.folder / "stack.lock").read_text()

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -254,3 +255,19 @@ def test_every_stored_format_has_a_version(lab, file, command):
     path.write_bytes(newer)
     assert "written by a newer tfprov" in lab.tfprov(*command, status=1).stderr
     assert path.read_bytes() == newer
+
+
+def test_generations_deleted_or_moved_by_hand_are_noticed(lab):
+    lab.conda("a", files={"bin/a": script("echo a")})
+    for number in "123":
+        lab.apply(f"conda: [a]\nenv: {{A: {number}}}")
+    shutil.rmtree(lab.home / "stacks/project/generations/2")
+    assert lab.json("rollback")["generation"] == 1
+
+    lab.variables["TFPROV_HOME"] = str(lab.home.rename(lab.root / "moved"))
+    for command in (["run", "project", "true"], ["env"], ["rollback", "project", 3]):
+        assert "moved from the path" in lab.tfprov(*command, status=1).stderr
+    assert lab.json("apply")["generation"] == 4
+    shutil.rmtree(lab.prefix())
+    assert lab.json("apply")["changes"]
+    assert lab.run("a") == "a"

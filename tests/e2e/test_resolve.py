@@ -244,3 +244,19 @@ def test_a_release_that_cannot_be_read_is_passed_over(lab):
     lab.stock("a-2.0.tar.gz", tar({"a-2.0/pyproject.toml": "not = toml = at all"}))
     assert lab.solve("pip: [a]")["a"] == "1.0"
     assert "a 2.0 cannot be used: line 1" in lab.fails(3, "pip: [a>1]")
+
+
+def test_a_cuda_that_the_gpu_or_driver_cannot_run_is_refused(lab):
+    stock_tensorflow(lab)
+    manifest = "stack: {tensorflow: 1.15}"
+    error = lab.fails(3, manifest, "--gpu", "GTX 1070", "--gpu", "RTX 3090")
+    assert "cudatoolkit 10.0.130 cannot be used: CUDA before 11 computes correctly" in error
+    assert "GeForce RTX 3090 has capability 8.6" in error
+    assert not any(request.endswith((".whl", ".conda")) for request in lab.server.requests())
+    assert lab.solve('stack: {cuda: "*"}', "--gpu", "sm_30") == {"cudatoolkit": "10.0.130"}
+    assert lab.solve('stack: {cuda: "*"}', "--driver", "418.39") == {"cudatoolkit": "10.0.130"}
+
+    lab.tfprov("lock", lab.write(manifest), "--gpu", "sm_61")
+    older = ["--gpu", "sm_61", "--driver", "390.77"]
+    assert "stops at CUDA 9.1" in lab.fails(2, manifest, "--locked", *older)
+    assert "stops at CUDA 9.1" in lab.fails(3, manifest, *older)

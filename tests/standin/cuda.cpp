@@ -31,7 +31,7 @@ int cuInit(unsigned /*flags*/) {
   return 0;
 }
 int cuDriverGetVersion(int* version) {
-  return give(version, 10020);
+  return give(version, 12040);
 }
 int cuDeviceGetCount(int* count) {
   return give(count, gpu_count());
