@@ -35,19 +35,21 @@ class Search {
 
     Answer answer;
     while (solver_.propagate()) {
+      for (const PackageId id : solver_.take_changed()) reconsider(id);
       if (list_needed_packages()) continue;
-      const std::optional<PackageId> next = most_urgent();
-      if (!next) {
+      if (undecided_.empty()) {
         for (PackageId id = 0; id < packages_.size(); ++id) {
           if (is_needed(id)) answer.chosen[packages_[id].key] = best_candidate(id);
         }
         return answer;
       }
-      const size_t candidate = best_candidate(*next);
-      if (packages_[*next].expanded.has(candidate)) {
-        solver_.decide(*next, candidate);
+      const PackageId next = undecided_.begin()->second;
+      const size_t candidate = best_candidate(next);
+      if (packages_[next].expanded.has(candidate)) {
+        solver_.decide(next, candidate);
       } else {
-        expand(*next, candidate);
+        expand(next, candidate);
+        reconsider(next);
       }
     }
     for (const size_t fact : solver_.core()) answer.conflict.push_back(facts_[fact].fact);
@@ -55,6 +57,9 @@ class Search {
   }
 
  private:
+  /// Lowest first: those with no choice, fresh ones, pinned ones, then by priority and turn.
+  using Rank = std::tuple<bool, bool, bool, Priority, size_t>;
+
   struct Package {
     PackageKey key;
     const Listing* listing;
@@ -62,6 +67,8 @@ class Search {
     size_t turn;                        // Among packages of one priority.
     std::vector<CandidateSet> liked{};  // Tried in this order, before any other candidate.
     size_t pinned = 0;                  // How many of `liked` come from a pin.
+    std::optional<Rank> rank{};         // While it is undecided.
+    std::vector<size_t> unmet{};  // Facts with a premise on it that need a package not yet listed.
     CandidateSet expanded{};
     CandidateSet prefetched{};
     std::set<std::string> versions_tried{};
@@ -97,7 +104,7 @@ class Search {
   }
 
   /// Gives a fact to the solver once all its packages are listed. Until then it cannot be broken,
-  /// because a package that was never listed is absent; the exception is `unmet_`.
+  /// because a package that was never listed is absent; the exception is one that needs it.
   void advance(size_t index) {
     Entry& entry = facts_[index];
     const Rule& rule = entry.fact.rule;
@@ -115,7 +122,11 @@ class Search {
     if (rule.kind != Rule::Kind::Unusable) {
       const std::optional<PackageId> id = find(rule.then.package);
       if (!id) {
-        if (rule.kind == Rule::Kind::Needs) unmet_.push_back(index);
+        if (rule.kind == Rule::Kind::Needs) {
+          to_check_.push_back(index);
+          for (const Term& premise : entry.premises)
+            packages_[premise.package].unmet.push_back(index);
+        }
         return waiting_[rule.then.package].push_back(index);
       }
       terms.push_back({*id, breaking_states(universe_, rule)});
@@ -126,13 +137,12 @@ class Search {
 
   /// Lists the packages that the partial solution has come to need; false if there are none.
   bool list_needed_packages() {
-    std::erase_if(unmet_, [&](size_t index) { return facts_[index].added; });
     std::vector<PackageKey> needed;
-    for (const size_t index : unmet_) {
+    for (const size_t index : std::exchange(to_check_, {})) {
       const auto holds = [&](const Term& term) {
         return solver_.allowed(term.package).within(term.states);
       };
-      if (std::ranges::all_of(facts_[index].premises, holds)) {
+      if (!facts_[index].added && std::ranges::all_of(facts_[index].premises, holds)) {
         needed.push_back(facts_[index].fact.rule.then.package);
       }
     }
@@ -177,28 +187,25 @@ class Search {
     return allowed.first().value_or(0);
   }
 
-  std::optional<PackageId> most_urgent() {
-    std::optional<PackageId> best;
-    std::tuple<bool, bool, bool, Priority, size_t> best_rank;
-    for (PackageId id = 0; id < packages_.size(); ++id) {
-      if (!is_needed(id)) continue;
-      Package& package = packages_[id];
-      const CandidateSet& allowed = solver_.allowed(id);
-      const bool forced = allowed.count() == 1;
-      if (forced && allowed.within(package.expanded)) continue;
-      if (const size_t likely = best_candidate(id); !package.prefetched.has(likely)) {
-        package.prefetched.add(likely);
-        universe_.source(package.key.source).prefetch_dependencies(package.key.name, likely);
-      }
-      const bool pinned = package.pinned > 0 && allowed.meets(package.liked[0] | package.liked[1]);
-      const std::tuple rank{!forced, !problem_.fresh.contains(package.key), !pinned,
-                            package.priority, package.turn};
-      if (!best || rank < best_rank) {
-        best = id;
-        best_rank = rank;
-      }
+  /// Brings what depends on a package's remaining candidates up to date.
+  void reconsider(PackageId id) {
+    Package& package = packages_[id];
+    if (package.rank) undecided_.erase({*std::exchange(package.rank, std::nullopt), id});
+    if (!is_needed(id)) return;
+    std::erase_if(package.unmet, [&](size_t index) { return facts_[index].added; });
+    to_check_.insert(to_check_.end(), package.unmet.begin(), package.unmet.end());
+
+    const CandidateSet& allowed = solver_.allowed(id);
+    const bool forced = allowed.count() == 1;
+    if (forced && allowed.within(package.expanded)) return;
+    if (const size_t likely = best_candidate(id); !package.prefetched.has(likely)) {
+      package.prefetched.add(likely);
+      universe_.source(package.key.source).prefetch_dependencies(package.key.name, likely);
     }
-    return best;
+    const bool pinned = package.pinned > 0 && allowed.meets(package.liked[0] | package.liked[1]);
+    package.rank = {!forced, !problem_.fresh.contains(package.key), !pinned, package.priority,
+                    package.turn};
+    undecided_.emplace(*package.rank, id);
   }
 
   void expand(PackageId id, size_t candidate) {
@@ -243,7 +250,8 @@ class Search {
   std::map<PackageKey, PackageId> ids_;
   std::deque<Entry> facts_;
   std::map<PackageKey, std::vector<size_t>> waiting_;
-  std::vector<size_t> unmet_;  // Facts that need a package not yet listed.
+  std::vector<size_t> to_check_;  // Unmet facts whose premises may have come to hold.
+  std::set<std::pair<Rank, PackageId>> undecided_;
   size_t troubled_ = 0;
 };
 

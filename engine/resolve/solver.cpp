@@ -1,6 +1,7 @@
 #include "engine/resolve/solver.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tfprov {
 
@@ -49,6 +50,16 @@ void Solver::decide(PackageId package, size_t candidate) {
 void Solver::assign(PackageId package, CandidateSet allowed, std::optional<size_t> cause) {
   packages_[package].assignments.push_back(assignments_.size());
   assignments_.push_back({package, std::move(allowed), level_, cause});
+  note_change(package);
+}
+
+void Solver::note_change(PackageId package) {
+  if (!std::exchange(packages_[package].changed, true)) changed_.push_back(package);
+}
+
+std::vector<PackageId> Solver::take_changed() {
+  for (const PackageId package : changed_) packages_[package].changed = false;
+  return std::exchange(changed_, {});
 }
 
 bool Solver::propagate() {
@@ -130,6 +141,7 @@ bool Solver::resolve_conflict(size_t incompatibility) {
 void Solver::backtrack(size_t level) {
   while (!assignments_.empty() && assignments_.back().level > level) {
     packages_[assignments_.back().package].assignments.pop_back();
+    note_change(assignments_.back().package);
     assignments_.pop_back();
   }
   propagated_ = std::min(propagated_, assignments_.size());

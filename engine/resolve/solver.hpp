@@ -36,6 +36,8 @@ class Solver {
 
   /// The states that the partial solution leaves to a package.
   const CandidateSet& allowed(PackageId package) const;
+  /// The packages for which that may have changed since the last call.
+  std::vector<PackageId> take_changed();
   /// After a failure: the facts that it was derived from.
   std::vector<size_t> core() const;
 
@@ -57,6 +59,7 @@ class Solver {
     CandidateSet everything;
     std::vector<size_t> assignments{};
     std::vector<size_t> incompatibilities{};
+    bool changed = false;
   };
 
   /// An incompatibility that was first examined at `level`, though it may bite below that.
@@ -74,11 +77,13 @@ class Solver {
   size_t satisfier(const Term& term) const;
   void assign(PackageId package, CandidateSet allowed, std::optional<size_t> cause);
   void backtrack(size_t level);
+  void note_change(PackageId package);
 
   std::vector<Package> packages_;
   std::vector<Incompatibility> incompatibilities_;
   std::vector<Assignment> assignments_;
   size_t propagated_ = 0;  // Assignments whose consequences are drawn.
+  std::vector<PackageId> changed_;
   std::vector<size_t> unexamined_;
   std::vector<Latecomer> latecomers_;
   size_t level_ = 0;
