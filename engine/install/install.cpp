@@ -84,7 +84,7 @@ Generation install_generation(const Session& session, const Recipe& recipe,
                               const GenerationPaths& paths) {
   const std::vector<StoredPackage> packages = supply(session, recipe.solution, Scrutiny::Stamps);
   const Layout layout = plan_layout(session, recipe, packages, paths.prefix);
-  session.progress.say(fmt::format("Linking {} packages", packages.size()));
+  session.progress.say(fmt::format("Linking generation {}", paths.prefix.filename().string()));
   write_file_list(paths.files(), link_layout(layout, session.progress));
   write_activation(paths.activation(), layout.activation);
   write_launchers(paths);

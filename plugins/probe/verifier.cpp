@@ -32,7 +32,7 @@ Verdict check_cublas(const CheckContext& context) {
   if (outcome.succeeded()) return {true, std::string(trim(outcome.out))};
   const bool is_diagnosed = outcome.end == Outcome::End::Exited && contains(outcome.err, "error: ");
   return {false, is_diagnosed ? std::string(trim(cut(outcome.err, "error: ").second))
-                              : "the probe was " + outcome.describe()};
+                              : "the probe did not finish: " + outcome.describe()};
 }
 
 class CudaVerifier final : public Verifier {

@@ -128,6 +128,7 @@ LockedPackage Projects::locked(const Release& release) {
   LockedPackage package = identity(release);
   const Metadata known = metadata(release);
   package.incomplete = !known.dependencies;
+  if (release.direct && known.version.empty()) package.version.clear();
   // Those of extras would treble a lock, and nothing reads them there.
   for (const std::string& text : known.dependencies.value_or(Strings())) {
     const std::optional<Requirement> requirement =
