@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .server import serve
-from .site import Pool
+from .site import Pool, Record
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 TFPROV = REPOSITORY / "build" / "tfprov"
@@ -63,13 +63,23 @@ def fill(root: Path, example: str) -> None:
     """Stocks the mirror for `examples/<example>.yaml`; a second call fetches only what is new."""
     pool = Pool(root)
     stock = STOCK[example]
+    manifest = REPOSITORY / "examples" / f"{example}.yaml"
+    locked = _locked_packages(manifest.with_suffix(".lock"))
     done = root / f"{example}.stock"
     if not done.exists() or done.read_text() != repr(stock):
-        _list_records(pool, stock)
-        _download_wheels(pool, stock)
+        _list_records(pool, stock, {p["name"] for p in locked if p["source"] == "conda"})
+        pins = [f"{p['name']}=={p['version']}" for p in locked if p["source"] == "pypi"]
+        _download_wheels(pool, stock, [" ".join(["--no-deps", *pins])] if pins else [])
         pool.publish()
         done.write_text(repr(stock))
-    _download_locked(pool, REPOSITORY / "examples" / f"{example}.yaml")
+    _download_conda_files(pool, manifest, locked)
+
+
+def _locked_packages(lock: Path) -> list[Record]:
+    """Those of a committed lock, which the registries' newest versions may have left behind."""
+    solutions = json.loads(lock.read_text())["solutions"].values() if lock.exists() else []
+    packages = [package for solution in solutions for package in solution["packages"]]
+    return packages + [tool for package in packages for tool in package.get("build_with", [])]
 
 
 def micromamba(pool: Pool, *arguments: str) -> str:
@@ -79,10 +89,10 @@ def micromamba(pool: Pool, *arguments: str) -> str:
     return subprocess.check_output(command, env=os.environ | variables, text=True)
 
 
-def _list_records(pool: Pool, stock: Stock) -> None:
+def _list_records(pool: Pool, stock: Stock, more: set[str]) -> None:
     specs = [f"python={stock.python}", *stock.conda]
     solved = json.loads(micromamba(pool, "create", "-y", "--dry-run", "-n", "listing", *specs))
-    names = sorted(package["name"] for package in solved["actions"]["LINK"])
+    names = sorted(more | {package["name"] for package in solved["actions"]["LINK"]})
     for record in json.loads(micromamba(pool, "search", *names))["result"]["pkgs"]:
         if record["name"] == "python":  # The client adds this; a channel's index does not have it.
             record["depends"] = [spec for spec in record["depends"] if spec != "pip"]
@@ -93,12 +103,12 @@ def _list_records(pool: Pool, stock: Stock) -> None:
         }
 
 
-def _download_wheels(pool: Pool, stock: Stock) -> None:
+def _download_wheels(pool: Pool, stock: Stock, more: list[str]) -> None:
     # The stack's own Python runs pip, so that tags and markers are the right ones.
     prefix = pool.root / "clients" / f"python{stock.python}"
     if not (prefix / "bin/pip").exists():
         micromamba(pool, "create", "-y", "-p", str(prefix), f"python={stock.python}", "pip")
-    for line in stock.pip:
+    for line in [*stock.pip, *more]:
         pip = [str(prefix / "bin/python"), "-m", "pip", "download", "-q", "--no-cache-dir"]
         subprocess.run([*pip, "-d", pool.pypi, *line.split()], check=True, stdout=sys.stderr)
 
@@ -109,16 +119,13 @@ def _cached(pool: Pool, file: str) -> list[Path]:
     return [found for f in folders for found in (pool.root / "clients/pkgs").glob(f + file)]
 
 
-def _download_locked(pool: Pool, manifest: Path) -> None:
+def _download_conda_files(pool: Pool, manifest: Path, locked: list[Record]) -> None:
     """Fetches the conda files that tfprov picks afresh, and those of a committed lock."""
     with tempfile.TemporaryDirectory() as scratch, serve(pool.root, "rich") as server:
         copy = Path(shutil.copy(manifest, scratch))
         variables = os.environ | server.variables | {"TFPROV_HOME": f"{scratch}/home"}
         plan = subprocess.check_output([TFPROV, "plan", "--json", copy], env=variables)
-    solutions = [json.loads(plan)]
-    if (lock := manifest.with_suffix(".lock")).exists():
-        solutions += json.loads(lock.read_text())["solutions"].values()
-    picked = {p["file"] for s in solutions for p in s["packages"] if p["source"] == "conda"}
+    picked = {p["file"] for p in json.loads(plan)["packages"] + locked if p["source"] == "conda"}
     missing = sorted(file for file in picked if not (pool.conda / file).exists())
     for file in missing:
         spec = "{name}=={version}={build}".format(**pool.records[file])
