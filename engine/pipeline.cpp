@@ -105,7 +105,10 @@ Applied execute(const Session& session, const Stacks& stacks, StackWriter& write
                               ? install_generation(session, plan.recipe, stack.paths(number))
                               : Generation::read(stack.paths(number));
   const bool new_checks = generation.recipe.checks != plan.recipe.checks;
-  const bool owes = std::ranges::count(plan.steps, "verify", &Step::kind) > 0;
+  // A recorded failure may be of a check that no longer applies, and verifying drops it.
+  const bool owes =
+      std::ranges::count(plan.steps, "verify", &Step::kind) > 0 ||
+      std::ranges::count(generation.results, CheckResult::Status::Failed, &CheckResult::status) > 0;
   generation.recipe = plan.recipe;
   if (options.checks && (owes || new_checks)) {
     verify(session, generation, session.manifest.folder(), *options.checks);

@@ -271,3 +271,13 @@ def test_generations_deleted_or_moved_by_hand_are_noticed(lab):
     shutil.rmtree(lab.prefix())
     assert lab.json("apply")["changes"]
     assert lab.run("a") == "a"
+
+
+def test_a_failure_is_forgotten_with_its_check(lab):
+    lab.conda("a")
+    lab.apply("conda: [a]")
+    lab.tfprov("verify", "--require-gpu", status=5)
+    assert lab.json("apply")["checks"] == []
+    lab.fails(5, "conda: [a]\nverify: [{run: ['false']}]")
+    lab.apply("conda: [a]", "--no-verify")
+    assert lab.json("apply")["checks"] == []

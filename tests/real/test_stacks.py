@@ -116,6 +116,7 @@ def test_a_pip_package_uses_condas_numpy(example):
         ("patsy", "pypi"),
     ]
     assert user.python("import patsy; print(patsy.dmatrix('x', {'x': [1, 2]}).shape)") == "(2, 2)"
+    assert user.json("plan", user.write("stack: {python: 3.12}"))["notes"] == []
     assert user.run("jupyter", "notebook", "--version")[0].isdigit()
     assert user.run("pip", "check") == "No broken requirements found."
     listed = user.tfprov("list", "--json", "-p", user.prefix(), program=shutil.which("micromamba"))
