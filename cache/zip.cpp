@@ -79,8 +79,8 @@ std::vector<ZipMember> read_zip_directory(std::string_view tail, uint64_t file_s
 }
 
 std::string read_zip_member(const ZipMember& member, const ReadRange& read, std::string_view name) {
-  // The reader looks one byte ahead, as it may in a whole zip.
-  const std::string bytes = read(member.begin, member.end - member.begin) + "PK";
+  // The reader looks a little ahead, as it may in a whole zip.
+  const std::string bytes = read(member.begin, member.end - member.begin) + std::string(16, 'P');
   MemoryStream stream(bytes);
   const std::unique_ptr<ArchiveReader> reader = read_archive(stream, std::string(name));
   reader->next_entry();

@@ -39,7 +39,7 @@ class ZipStream final : public ArchiveReader {
     member_ = {.open = true,
                .deflated = method == kDeflated,
                .has_descriptor = (header.number(6, 2) & 8U) != 0,
-               .is_zip64 = zip64.has_value(),
+
                .stored_size = zip64 && header.number(18, 4) == kSeeZip64
                                   ? zip64->number(zip64->bytes.size() < 16 ? 0 : 8, 8)
                                   : header.number(18, 4),
@@ -67,7 +67,7 @@ class ZipStream final : public ArchiveReader {
     bool open = false;
     bool deflated = false;
     bool has_descriptor = false;  // Its sizes follow its data.
-    bool is_zip64 = false;
+
     uint64_t stored_size = 0;
     uint64_t data_begin = 0;
     uint64_t size = 0;  // Given out so far.
@@ -135,8 +135,12 @@ class ZipStream final : public ArchiveReader {
       }
       source_.put_back(ahead);
     }
-    const bool is_wide = member_.is_zip64 || std::max(member_.size, used()) >= kSeeZip64;
-    take((peek(4).starts_with(kDescriptor) ? 8 : 4) + (is_wide ? 16 : 8));
+    const uint64_t stored_size = used();
+    take(peek(4).starts_with(kDescriptor) ? 8 : 4);
+    // Writers disagree on when the sizes take 64 bits (libarchive 3.7 says nothing of it
+    // beforehand), but they read right in only one width.
+    const ZipRecord sizes{peek(16), name_};
+    take(sizes.number(0, 8) == stored_size && sizes.number(8, 8) == member_.size ? 16 : 8);
   }
 
   /// Other tools go by the directory, so it must tell of the very members that were unpacked.

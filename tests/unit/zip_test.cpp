@@ -87,6 +87,16 @@ TEST_CASE("a zip reads the same wherever its blocks are cut") {
   }
 }
 
+TEST_CASE("a descriptor may have 64-bit sizes that its header did not announce") {
+  const Files files{{"a", "content"}};
+  std::string zip = write_zip(files, "compression=deflate,!zip64", true);
+  const size_t descriptor = zip.find("PK\7\10");
+  REQUIRE(zip.find("PK\1\2") == descriptor + 16);
+  zip.insert(descriptor + 16, 4, '\0').insert(descriptor + 12, 4, '\0');
+  zip[zip.rfind("PK\5\6") + 16] += 8;  // The directory's offset.
+  CHECK(read_back(zip, 7) == files);
+}
+
 TEST_CASE("a zip that is cut short, or whose directory names other members, is refused") {
   const std::string zip = write_zip(random_files(1), "compression=deflate", true);
   for (size_t size = 4; size <= zip.rfind("PK\5\6"); ++size)
