@@ -88,12 +88,13 @@ TEST_CASE("a zip reads the same wherever its blocks are cut") {
 }
 
 TEST_CASE("a descriptor may have 64-bit sizes that its header did not announce") {
-  const Files files{{"a", "content"}};
+  const Files files{{"a", "content"}, {"b", "more"}};
   std::string zip = write_zip(files, "compression=deflate,!zip64", true);
   const size_t descriptor = zip.find("PK\7\10");
-  REQUIRE(zip.find("PK\1\2") == descriptor + 16);
+  REQUIRE(zip.rfind("PK\3\4") == descriptor + 16);
   zip.insert(descriptor + 16, 4, '\0').insert(descriptor + 12, 4, '\0');
-  zip[zip.rfind("PK\5\6") + 16] += 8;  // The directory's offset.
+  zip[zip.rfind("PK\1\2") + 42] += 8;  // The second member's offset,
+  zip[zip.rfind("PK\5\6") + 16] += 8;  // and the directory's.
   CHECK(read_back(zip, 7) == files);
 }
 
