@@ -100,9 +100,7 @@ class Transfer {
   }
 
   ResponseHead head() const {
-    ResponseHead head{.content_type = header("Content-Type"),
-                      .etag = header("ETag"),
-                      .last_modified = header("Last-Modified")};
+    ResponseHead head{.etag = header("ETag"), .last_modified = header("Last-Modified")};
     const char* url = nullptr;
     curl_easy_getinfo(easy_, CURLINFO_EFFECTIVE_URL, &url);
     curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &head.status);

@@ -18,7 +18,7 @@ struct Request {
 struct ResponseHead {
   long status = 0;
   std::string url{};  // After redirects.
-  std::string content_type{};
+
   std::string etag{};
   std::string last_modified{};
   uint64_t file_size = 0;  // Of the whole file, even for a range; 0 if unknown.

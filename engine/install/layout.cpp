@@ -13,12 +13,16 @@ namespace {
 using Type = FileRecord::Type;
 
 [[noreturn]] void fail_layout(const Placement& placement, const std::string& problem) {
-  throw Error({.what = "cannot install " + placement.owner,
-               .cause = fmt::format("its {} {}", placement.file.path, problem),
-               .remedy = "choose another version of it, or leave it out"});
+  refuse_package(placement.owner, fmt::format("its {} {}", placement.file.path, problem));
 }
 
 }  // namespace
+
+void refuse_package(const std::string& owner, std::string cause) {
+  throw Error({.what = "cannot install " + owner,
+               .cause = std::move(cause),
+               .remedy = "choose another version of it, or leave it out"});
+}
 
 void Layout::place(Placement placement) {
   if (contained_path(placement.file.path) != placement.file.path || placement.file.path.empty()) {

@@ -65,4 +65,7 @@ class Layout {
   std::map<std::pair<std::string, std::string>, Strings> overwritten_;  // By winner and loser.
 };
 
+/// Throws the error for a package whose content cannot go into a stack.
+[[noreturn]] void refuse_package(const std::string& owner, std::string cause);
+
 }  // namespace tfprov

@@ -200,9 +200,7 @@ Layout lay_out(const Session& session, const std::vector<StoredPackage>& package
   layout.settle(progress);
   for (const auto& [path, placement] : layout.placements()) {
     if (cut(path, "/").first != kOwnFolder) continue;
-    throw Error({.what = "cannot install " + placement.owner,
-                 .cause = fmt::format("its {} is among tfprov's own files", path),
-                 .remedy = "choose another version of it, or leave it out"});
+    refuse_package(placement.owner, fmt::format("its {} is among tfprov's own files", path));
   }
   return layout;
 }

@@ -58,13 +58,14 @@ class PackageLayout {
 
   void place() {
     if (entry_.find(fmt::format("bin/.{}-pre-link.sh", package_.name)) != nullptr) {
-      refuse("it has a pre-link script, which could change the store under other stacks");
+      refuse_package(owner_,
+                     "it has a pre-link script, which could change the store under other stacks");
     }
     const bool noarch_python = text_at(index_, "noarch") == "python";
     for (const FileRecord& file : entry_.files) {
       std::string_view path = file.path;
       if (path.starts_with("info/")) continue;
-      if (path.starts_with("conda-meta/")) refuse("it writes to conda-meta");
+      if (path.starts_with("conda-meta/")) refuse_package(owner_, "it writes to conda-meta");
       std::string folder;
       if (noarch_python && consume(path, "site-packages/")) {
         folder = python::interpreter(layout_, owner_).site_packages + "/";
@@ -85,12 +86,6 @@ class PackageLayout {
   }
 
  private:
-  [[noreturn]] void refuse(std::string cause) const {
-    throw Error({.what = "cannot install " + owner_,
-                 .cause = std::move(cause),
-                 .remedy = "choose another version of it, or leave it out"});
-  }
-
   void place_file(FileRecord file, std::string path) {
     constexpr uint64_t kLargestEditable = 1 << 20;
     paths_.push_back(path);
