@@ -14,4 +14,10 @@ void fail_at(const Location& where, const std::string& what, std::string remedy)
                .remedy = std::move(remedy)});
 }
 
+bool is_shortage(std::error_code code) {
+  return code == std::errc::too_many_files_open ||
+         code == std::errc::too_many_files_open_in_system || code == std::errc::not_enough_memory ||
+         code == std::errc::resource_unavailable_try_again;
+}
+
 }  // namespace tfprov

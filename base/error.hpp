@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <string>
+#include <system_error>
 
 namespace tfprov {
 
@@ -14,7 +15,9 @@ enum class ErrorCode {
   Refused,   // A download that the server does not allow.
   Checksum,
   Verification,
-  Outdated,  // A build showed that the solution rests on incomplete metadata.
+  NoSuchProgram,     // For `run`, as is
+  CannotRunProgram,  // one that is there.
+  Outdated,          // A build showed that the solution rests on incomplete metadata.
 };
 
 struct Diagnostic {
@@ -46,5 +49,9 @@ struct Location {
 
 /// Throws a Usage error that begins with `file:line:column`.
 [[noreturn]] void fail_at(const Location& where, const std::string& what, std::string remedy);
+
+/// Whether the system has run out of memory, processes or file descriptors. Such a failure says
+/// nothing about the file or program that met it, so it must not be taken for an answer.
+bool is_shortage(std::error_code code);
 
 }  // namespace tfprov

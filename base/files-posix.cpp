@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 
 namespace tfprov {
@@ -137,6 +138,8 @@ std::pair<int, const char*> FolderCursor::at(const std::string& path) {
     path_ = folder;
     folder_ =
         File(::open(folder.empty() ? "." : path_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), {});
+    if (folder_->handle_ < 0 && is_shortage({errno, std::generic_category()}))
+      checked(-1, "cannot open", path_);
   }
   return {folder_->handle_, path.c_str() + folder.size()};
 }
@@ -180,6 +183,21 @@ std::string content_identity(const Path& path) {
   checked(stat(path.c_str(), &status), "cannot examine", path);
   return fmt::format("{} {} {} {} {}", path.string(), status.st_ino, status.st_size,
                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+int64_t change_time_ns(const Path& path) {
+  struct stat status {};
+  checked(stat(path.c_str(), &status), "cannot examine", path);
+  return status.st_ctim.tv_sec * kNanoseconds + status.st_ctim.tv_nsec;
+}
+
+int64_t folder_time_ns(const Path& folder) {
+  struct stat status {};
+  return stat(folder.c_str(), &status) == 0 ? to_stamp(status).modified_ns : 0;
+}
+
+void touch(const Path& path) {
+  utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
 }
 
 void make_folder(const std::string& path) {

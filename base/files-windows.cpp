@@ -204,6 +204,28 @@ std::string content_identity(const Path& path) {
                      times.LastWriteTime.QuadPart, times.ChangeTime.QuadPart);
 }
 
+int64_t change_time_ns(const Path& path) {
+  const Handle file = open(path, FILE_READ_ATTRIBUTES);
+  FILE_BASIC_INFO times{};
+  check(file && GetFileInformationByHandleEx(file.get(), FileBasicInfo, &times, sizeof times) != 0,
+        "cannot examine", path);
+  return (times.ChangeTime.QuadPart - kTicksBefore1970) * 100;
+}
+
+int64_t folder_time_ns(const Path& folder) {
+  WIN32_FILE_ATTRIBUTE_DATA about{};
+  return GetFileAttributesExW(long_name(folder).c_str(), GetFileExInfoStandard, &about) != 0
+             ? to_stamp(about).modified_ns
+             : 0;
+}
+
+void touch(const Path& path) {
+  FILETIME now{};
+  GetSystemTimeAsFileTime(&now);
+  if (const Handle file = open(path, FILE_WRITE_ATTRIBUTES))
+    SetFileTime(file.get(), nullptr, nullptr, &now);
+}
+
 void make_folder(const std::string& path) {
   check(CreateDirectoryW(long_name(path).c_str(), nullptr) != 0 ||
             GetLastError() == ERROR_ALREADY_EXISTS,

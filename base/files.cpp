@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <random>
+#include <thread>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace tfprov {
@@ -32,6 +34,19 @@ class FileStream final : public ByteStream {
   std::string buffer_;
 };
 
+Path edit_lock_path(const Path& file) {
+  const Path target = final_target(file);
+  return target.parent_path() / (".tfprov-editing-" + target.filename().string());
+}
+
+/// What can be read of a folder.
+std::vector<FolderEntry> readable_entries(const Path& folder) {
+  std::error_code error;
+  std::vector<FolderEntry> entries = read_folder(folder, error);
+  if (is_shortage(error)) throw fs::filesystem_error("cannot read", folder, error);
+  return entries;
+}
+
 bool suits_windows(std::string_view part) {
   const std::string stem = lower(trim(cut(part, ".").first));
   const bool is_port =
@@ -54,6 +69,39 @@ File& File::operator=(File&& other) noexcept {
   std::swap(path_, other.path_);
   std::swap(is_new_, other.is_new_);
   return *this;
+}
+
+EditLock::EditLock(const Path& file) : path_(edit_lock_path(file)) {
+  for (int refusals = 0; !lock_ || lock_->orphaned();) {
+    lock_.reset();
+    try {
+      lock_ = FileLock::exclusive(path_);
+    } catch (const fs::filesystem_error& error) {
+      // Windows refuses a deleted file's name until every waiter has closed it.
+      if (!kOnWindows || error.code() != std::errc::permission_denied || ++refusals > 100) throw;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+  }
+}
+
+EditLock::~EditLock() {
+  std::error_code left_for_the_next_run;
+  fs::remove(path_, left_for_the_next_run);
+}
+
+void EditLock::clear(const Path& file) {
+  if (fs::exists(edit_lock_path(file))) const EditLock deletes_it(file);
+}
+
+Path final_target(const Path& path) {
+  Path target = fs::weakly_canonical(fs::absolute(path));
+  while (!kOnWindows && fs::is_symlink(target))  // A circle has thrown by now.
+    target = fs::weakly_canonical(target.parent_path() / fs::read_symlink(target));
+  return target;
+}
+
+bool is_occupied(const Path& path) {
+  return fs::is_symlink(path) || fs::exists(path);
 }
 
 ScratchFolder::ScratchFolder(const Path& parent) : path_(parent / unique_name()) {
@@ -99,7 +147,7 @@ void replace_file(const Path& path, ByteStream& content, Durability durability) 
 
 void replace_file(const Path& path, Durability durability,
                   const std::function<void(const File&)>& fill) {
-  const Path target = fs::weakly_canonical(fs::absolute(path));
+  const Path target = final_target(path);
   fs::create_directories(target.parent_path());
   const std::string mark =
       fmt::format(".tfprov-{:x}-", std::hash<std::string>()(target.filename().string()));
@@ -135,8 +183,7 @@ void replace_file(const Path& path, std::string_view bytes, Durability durabilit
 }
 
 void walk(const Path& folder, const std::function<bool(const FolderEntry&)>& visit) {
-  std::error_code unreadable;
-  for (const FolderEntry& entry : read_folder(folder, unreadable)) {
+  for (const FolderEntry& entry : readable_entries(folder)) {
     if (visit(entry) && entry.is_folder) walk(entry.path, visit);
   }
 }
@@ -160,7 +207,7 @@ std::vector<Path> glob(const Path& folder, std::string_view pattern) {
         if (fs::exists(parent / part, unreadable)) found.push_back(parent / part);
         continue;
       }
-      for (const FolderEntry& entry : read_folder(parent, unreadable)) {
+      for (const FolderEntry& entry : readable_entries(parent)) {
         if (glob_match(part, entry.path.filename().string())) found.push_back(entry.path);
       }
     }

@@ -101,6 +101,23 @@ class FileLock {
   File file_;
 };
 
+/// Lets one process at a time read, change and replace a file in the user's folder. The lock is on
+/// a hidden file beside it, which is there only meanwhile.
+class EditLock {
+ public:
+  explicit EditLock(const Path& file);
+  EditLock(const EditLock&) = delete;
+  EditLock& operator=(const EditLock&) = delete;
+  ~EditLock();
+
+  /// Deletes the hidden file that a killed run has left.
+  static void clear(const Path& file);
+
+ private:
+  Path path_;
+  std::optional<FileLock> lock_;
+};
+
 /// Keeps the folder of the last path open, so that its neighbours cost the system one step each
 /// instead of a walk from the root. Use one for each thread.
 class FolderCursor {
@@ -149,6 +166,18 @@ class ScratchFolder {
 std::optional<FileStamp> stamp_of(const Path& path);
 /// Differs once a file has been written to or replaced, even if its time was set back.
 std::string content_identity(const Path& path);
+/// The later of the times at which its content and its attributes changed. No program can set it.
+int64_t change_time_ns(const Path& path);
+/// When an entry of a folder was last made, renamed or deleted; 0 if there is no such folder.
+int64_t folder_time_ns(const Path& folder);
+/// Sets a file's modification time to now, if this user may.
+void touch(const Path& path);
+
+/// The absolute path that writing to `path` would reach, even through a link to nothing.
+Path final_target(const Path& path);
+/// Whether anything has this name, even a link to nothing.
+bool is_occupied(const Path& path);
+
 /// Its parent must exist, and it may itself.
 void make_folder(const std::string& path);
 void make_executable(const Path& path);

@@ -2,6 +2,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <set>
 #include <system_error>
 #include <utility>
 
@@ -9,11 +10,13 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
 #include "base/process.hpp"
+#include "base/running.hpp"
 
 namespace tfprov {
 namespace {
@@ -50,7 +53,75 @@ struct Pipe {
     for (const int end : ends) close(end);
   }
 
+  /// What /proc calls it.
+  std::string name() const {
+    struct stat status {};
+    fstat(ends[0], &status);
+    return fmt::format("pipe:[{}]", status.st_ino);
+  }
+
   std::array<int, 2> ends{};
+};
+
+/// Tells the descendants of one command, even those that have left its process group or session.
+/// A group of its own would not do: ninja makes further ones, and ssh must reach the terminal.
+struct Descendants {
+  std::string variable;  // Which they inherit, as they do
+  Strings pipes;         // their output.
+
+  void end() const {
+    constexpr int kMostRounds = 20;  // One may fork while the others are being ended.
+    for (int round = 0; round < kMostRounds; ++round) {
+      const std::vector<RunningProcess> processes = running_processes();
+      std::set<uint64_t> found;
+      for (size_t known = SIZE_MAX; std::exchange(known, found.size()) != found.size();) {
+        for (const RunningProcess& process : processes) {
+          if (found.contains(process.parent) || has(process.variables, variable + "=1") ||
+              std::ranges::find_first_of(process.outputs, pipes) != process.outputs.end())
+            found.insert(process.id);
+        }
+      }
+      if (found.empty()) return;
+      for (const uint64_t id : found) kill(static_cast<pid_t>(id), SIGKILL);
+    }
+  }
+};
+
+pid_t fork_or_throw() {
+  const pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  return child;
+}
+
+/// A process that ends the descendants if this one ends first, even by SIGKILL. It shares this
+/// one's file locks, so nobody takes over a folder in which they are still at work.
+class Watchdog {
+ public:
+  /// `writing_ends` are those of the command's pipes, which it must not hold open.
+  Watchdog(const Descendants& descendants, std::array<int, 2> writing_ends) : id_(fork_or_throw()) {
+    if (id_ != 0) return;
+    // Signals for the terminal's job, or for every process named tfprov, must not reach it.
+    setsid();
+    prctl(PR_SET_NAME, "watchdog");
+    for (const int end : {lifeline_.ends[1], writing_ends[0], writing_ends[1]}) close(end);
+    for (char nothing = 0; read(lifeline_.ends[0], &nothing, 1) < 0 && errno == EINTR;) continue;
+    try {
+      descendants.end();
+    } catch (const std::exception&) {
+      _exit(1);
+    }
+    _exit(0);
+  }
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog() {
+    kill(id_, SIGKILL);
+    waitpid(id_, nullptr, 0);
+  }
+
+ private:
+  Pipe lifeline_;
+  pid_t id_;
 };
 
 std::string start_failure(const std::string& program, int error) {
@@ -120,15 +191,18 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
   const std::optional<Path> program = find_program(name, command.environment);
   if (!program) return {.end = Outcome::End::NotStarted, .err = start_failure(name, ENOENT)};
   const CStrings arguments(command.arguments);
-  const CStrings environment(assignments(command.environment));
   Pipe out;
   Pipe err;
+  const Descendants descendants{std::string(kDescendantMark) + unique_name(),
+                                {out.name(), err.name()}};
+  Environment marked = command.environment;
+  marked[descendants.variable] = "1";
+  const CStrings environment(assignments(marked));
+  const Watchdog watchdog(descendants, {out.ends[1], err.ends[1]});
   Pipe started;  // Carries errno if execve fails, and closes if it does not.
 
-  const pid_t child = fork();
-  if (child < 0) return {.end = Outcome::End::NotStarted, .err = start_failure(name, errno)};
+  const pid_t child = fork_or_throw();
   if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(out.ends[1], STDOUT_FILENO);
     dup2(err.ends[1], STDERR_FILENO);
@@ -142,6 +216,8 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
 
   Outcome outcome;
   if (int error = 0; read(started.ends[0], &error, sizeof error) > 0) {
+    if (is_shortage({error, std::generic_category()}))
+      throw std::system_error(error, std::generic_category(), "cannot start " + name);
     outcome = {.end = Outcome::End::NotStarted, .err = start_failure(name, error)};
   }
   const auto start = std::chrono::steady_clock::now();
@@ -152,9 +228,11 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
     collect(pipes, outcome, pipes[0].fd < 0 && pipes[1].fd < 0 ? 1 : 50);
     if (limit && std::chrono::steady_clock::now() - start > *limit) {
       outcome.end = Outcome::End::TimedOut;
+      descendants.end();
       kill(child, SIGKILL);
     }
   }
+  if (command.ends_its_daemons) descendants.end();
   for (int round = 0; round < 128 && collect(pipes, outcome, 0);) ++round;
 
   if (outcome.end == Outcome::End::Exited && WIFSIGNALED(status)) {
@@ -172,8 +250,20 @@ void replace_process(const Command& command) {
            CStrings(assignments(command.environment)).data());
     error = errno;
   }
-  throw Error({.what = start_failure(name, error),
+  if (is_shortage({error, std::generic_category()}))
+    throw std::system_error(error, std::generic_category(), "cannot start " + name);
+  if (error != ENOENT)
+    throw Error({.code = ErrorCode::CannotRunProgram,
+                 .what = start_failure(name, error),
+                 .remedy = "make it executable, or name the interpreter that runs it"});
+  throw Error({.code = ErrorCode::NoSuchProgram,
+               .what = start_failure(name, error),
                .remedy = "check the name, or add the package that has it to the manifest"});
+}
+
+bool is_launcher(const Path& file) {
+  constexpr std::string_view kFront = "#!/bin/sh\nprogram='";
+  return stamp_of(file) && stream_file(file, 0, kFront.size())->rest() == kFront;
 }
 
 }  // namespace tfprov

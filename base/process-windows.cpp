@@ -149,7 +149,9 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
   if (const Path name = command.arguments.at(0); name.has_parent_path())
     absolute.arguments[0] = (command.folder / name).string();
   std::optional<Start> start = Start::of(std::move(absolute));
-  const Handle child(start ? start_child(start->program.c_str(), start->line.data(),
+  const Handle job(CreateJobObjectW(nullptr, nullptr));
+  set_limits(job.get(), JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+  const Handle child(start ? start_child(job.get(), start->program.c_str(), start->line.data(),
                                          start->environment.data(),
                                          folder.empty() ? nullptr : folder.c_str(), streams, 0)
                            : nullptr);
@@ -161,6 +163,8 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
     outcome.end = Outcome::End::TimedOut;
     TerminateProcess(child.get(), 1);
     WaitForSingleObject(child.get(), INFINITE);
+  } else if (!command.ends_its_daemons) {
+    set_limits(job.get(), 0);
   }
   DWORD status = 1;
   GetExitCodeProcess(child.get(), &status);
@@ -174,7 +178,9 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
 void replace_process(const Command& command) {
   if (std::optional<Start> start = Start::of(command))
     become(start->program.c_str(), start->line.data(), start->environment.data());
-  throw Error({.what = start_failure(command.arguments[0]),
+  const bool is_missing = last_error() == std::errc::no_such_file_or_directory;
+  throw Error({.code = is_missing ? ErrorCode::NoSuchProgram : ErrorCode::CannotRunProgram,
+               .what = start_failure(command.arguments[0]),
                .remedy = "check the name, or add the package that has it to the manifest"});
 }
 
@@ -189,6 +195,12 @@ std::string launcher_for(const Strings& arguments, bool has_console) {
   const auto size = static_cast<DWORD>(2 * line.size());
   return bytes.append(reinterpret_cast<const char*>(line.data()), size)
       .append(reinterpret_cast<const char*>(&size), sizeof size);
+}
+
+bool is_launcher(const Path& file) {
+  constexpr uint64_t kLargest = 1 << 20;
+  return stamp_of(file) && fs::file_size(file) < kLargest &&
+         contains(read_file(file), "this launcher cannot start its program");
 }
 
 }  // namespace tfprov

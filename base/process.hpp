@@ -29,7 +29,8 @@ void set_environment_variable(const char* name, const std::string& value);
 struct Command {
   Strings arguments;  // A bare program name is looked up in the PATH of `environment`.
   Environment environment = current_environment();
-  Path folder{};  // Default: this process's.
+  Path folder{};                  // Default: this process's.
+  bool ends_its_daemons = false;  // Whatever it leaves running is ended with it.
 };
 
 struct Outcome {
@@ -45,10 +46,14 @@ struct Outcome {
   std::string describe() const;
 };
 
-/// Runs `command` without standard input. The child does not outlive this process.
+/// Starts the name of a variable that marks all the descendants of one command.
+constexpr std::string_view kDescendantMark = "TFPROV_CHILD_";
+
+/// Runs `command` without standard input. If the limit is reached, or this process ends first in
+/// any way, the command is ended with all that it has started.
 Outcome run_captured(const Command& command, std::optional<std::chrono::seconds> limit = {});
 
-/// Becomes `command`.
+/// Becomes `command`. Throws NoSuchProgram or CannotRunProgram.
 [[noreturn]] void replace_process(const Command& command);
 
 std::optional<Path> find_program(const std::string& name, const Environment& environment);
@@ -62,5 +67,8 @@ Command through_cmd(const Strings& lines, Command command);
 
 /// The content of a program that runs `arguments`, with its own added.
 std::string launcher_for(const Strings& arguments, bool has_console = true);
+
+/// Whether some release's `launcher_for` wrote this file.
+bool is_launcher(const Path& file);
 
 }  // namespace tfprov

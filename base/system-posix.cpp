@@ -1,13 +1,16 @@
 #include <clocale>
+#include <csignal>
 #include <cstdlib>
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <malloc.h>
 #include <pwd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -24,6 +27,11 @@ utsname kernel() {
   utsname names{};
   uname(&names);
   return names;
+}
+
+bool is_memory_limited() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
 Path xdg_folder(const char* variable, const char* below_home) {
@@ -67,11 +75,20 @@ Path site_data_folder() {
 }
 
 Strings start_program(int count, char** arguments) {
+  // A closed standard stream would lend its number to the next file or socket. This holds the
+  // number, and writing to it still fails.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
   // Otherwise glibc would keep large buffers that were freed, thread by thread.
   mallopt(M_MMAP_THRESHOLD, 3 << 20);
   mallopt(M_TRIM_THRESHOLD, 3 << 20);
   std::setlocale(LC_CTYPE, "C.UTF-8");  // libarchive gives names in the locale's encoding.
   return {arguments + 1, arguments + count};
+}
+
+void survive_closed_pipes() {
+  std::signal(SIGPIPE, [](int /*signal*/) {});  // Unlike SIG_IGN, a handler is not inherited.
 }
 
 bool is_utf8(std::string_view text) {
@@ -146,7 +163,15 @@ std::vector<Path> loaded_libraries() {
 }
 
 SharedLibrary::SharedLibrary(const std::string& name) : handle_(dlopen(name.c_str(), RTLD_NOW)) {
-  if (handle_ == nullptr) throw Error({.what = dlerror()});
+  if (handle_ != nullptr) return;
+  const std::string reason = dlerror();
+  // The loader tells its errors only in words.
+  for (const int error : {EMFILE, ENFILE, ENOMEM}) {
+    if (contains(reason, std::generic_category().message(error)) ||
+        (error == ENOMEM && contains(reason, "failed to map segment") && is_memory_limited()))
+      throw std::system_error(error, std::generic_category(), "cannot load " + name);
+  }
+  throw Error({.what = reason});
 }
 
 Path SharedLibrary::file() const {

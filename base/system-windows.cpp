@@ -71,6 +71,8 @@ Strings start_program(int /*count*/, char** /*arguments*/) {
   return arguments;
 }
 
+void survive_closed_pipes() {}  // Windows has no such signal.
+
 bool is_utf8(std::string_view text) {
   return narrow(wide(text)) == text;
 }

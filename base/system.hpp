@@ -26,6 +26,9 @@ void make_files_public();
 /// Prepares the process, and gives its arguments in UTF-8, without the program's name.
 Strings start_program(int count, char** arguments);
 
+/// Makes writing to a closed pipe an error, and not the end of this process.
+void survive_closed_pipes();
+
 bool is_utf8(std::string_view text);
 /// To stdout or stderr, at once. A console shows it whatever its code page.
 bool write_to(std::FILE* stream, std::string_view text);

@@ -154,4 +154,11 @@ std::string last_lines(std::string_view text, size_t count) {
   return join(Strings(lines.end() - kept, lines.end()), "\n");
 }
 
+std::optional<int> merge_marker_line(std::string_view text) {
+  if (text.starts_with("<<<<<<<")) return 1;
+  const size_t at = text.find("\n<<<<<<<");
+  if (at == std::string_view::npos) return std::nullopt;
+  return 2 + static_cast<int>(std::ranges::count(text.substr(0, at), '\n'));
+}
+
 }  // namespace tfprov

@@ -83,4 +83,7 @@ std::string human_size(uint64_t bytes);
 /// The last `count` lines of a program's output.
 std::string last_lines(std::string_view text, size_t count);
 
+/// The number of the first line with which git marks a conflict, if there is one.
+std::optional<int> merge_marker_line(std::string_view text);
+
 }  // namespace tfprov

@@ -23,7 +23,11 @@ void parallel_for(size_t count, size_t threads, const std::function<void(size_t)
   };
   {
     std::vector<std::jthread> helpers;
-    for (size_t i = 1; i < std::min(threads, count); ++i) helpers.emplace_back(drain);
+    try {
+      for (size_t i = 1; i < std::min(threads, count); ++i) helpers.emplace_back(drain);
+    } catch (const std::system_error&) {
+      helpers.shrink_to_fit();  // The system has no more threads, so these do all the work.
+    }
     drain();
   }
   if (failure) std::rethrow_exception(failure);

@@ -15,7 +15,8 @@ namespace tfprov {
 namespace {
 
 // A header line, then kFields NUL-terminated fields a record: a path may hold any other byte.
-constexpr Format kFileListFormat{"files", 2, "delete the folder that holds it and apply again"};
+constexpr Format kFileListFormat{
+    "files", 2, "run `tfprov remove` on the stack and `tfprov gc`, then apply it again"};
 constexpr std::string_view kFileListHeader = "tfprov-files ";
 constexpr size_t kFields = 7;
 

@@ -76,7 +76,10 @@ class Transfer {
     for (const std::string& line : request.headers) {
       headers_ = TFPROV_CURL(slist_append)(headers_, line.c_str());
     }
+    if (easy_ == nullptr || !multi_) throw std::bad_alloc();
     set(CURLOPT_URL, request.url.c_str());
+    set(CURLOPT_OPENSOCKETFUNCTION, &Transfer::open_socket);
+    set(CURLOPT_OPENSOCKETDATA, this);
     set(CURLOPT_HTTPHEADER, headers_);
     if (!request.range.empty()) set(CURLOPT_RANGE, request.range.c_str());
     set(CURLOPT_USERAGENT, "tfprov");
@@ -123,6 +126,9 @@ class Transfer {
       TFPROV_CURL(multi_perform)(multi_.get(), &count);
       if (const CURLMsg* message = TFPROV_CURL(multi_info_read)(multi_.get(), &count)) {
         result_ = message->data.result;
+        if (result_ == CURLE_OUT_OF_MEMORY) throw std::bad_alloc();
+        if (result_ != CURLE_OK && is_shortage(socket_error_))
+          throw std::system_error(socket_error_, "cannot open a connection");
       } else if (buffer_.empty()) {
         TFPROV_CURL(multi_poll)(multi_.get(), nullptr, 0, 1000, nullptr);
       }
@@ -180,6 +186,15 @@ class Transfer {
     TFPROV_CURL(easy_setopt)(easy_, option, value);
   }
 
+  /// libcurl would report a lack of descriptors as a server that cannot be reached.
+  static curl_socket_t open_socket(void* context, curlsocktype /*purpose*/,
+                                   curl_sockaddr* address) {
+    const curl_socket_t opened = socket(address->family, address->socktype, address->protocol);
+    if (opened == CURL_SOCKET_BAD)
+      static_cast<Transfer*>(context)->socket_error_ = {errno, std::generic_category()};
+    return opened;
+  }
+
   /// libcurl tells in no other way whether .netrc had an entry for the host.
   static int watch(CURL* /*easy*/, curl_infotype type, char* text, size_t size, void* context) {
     if (type == CURLINFO_HEADER_OUT && contains(lower({text, size}), "\nauthorization:"))
@@ -203,6 +218,7 @@ class Transfer {
   bool paused_ = false;
   bool sent_password_ = false;
   std::optional<CURLcode> result_;
+  std::error_code socket_error_;
 };
 
 ErrorCode code_for(long status) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "cache/curl.hpp"
 #include "cache/hash.hpp"
@@ -36,11 +37,19 @@ struct Parts {
 
   explicit Parts(std::string_view url) {
     std::tie(scheme, rest) = cut(url, "://");
+    if (scheme != "file") credentials = credentials_in(rest);
+    rest.remove_prefix(credentials.size());
     host = consume_while(rest, [](char c) { return c != '/'; });
-    credentials = host.substr(0, host.rfind('@') + 1);
-    host.remove_prefix(credentials.size());
   }
 };
+
+std::string stripped(const Parts& parts, std::string_view user) {
+  std::string_view path = without_query(parts.rest);
+  if (parts.scheme != "file" && consume(path, "/t/"))
+    consume_while(path, [](char c) { return c != '/'; });
+  return fmt::format("{}://{}{}{}{}", parts.scheme, user, user.empty() ? "" : "@",
+                     without_query(parts.host), path);
+}
 
 }  // namespace
 
@@ -48,8 +57,33 @@ bool is_url(std::string_view text) {
   return contains(text, "://") && is_word(cut(text, "://").first, "+");
 }
 
+std::string with_escaped_password(std::string_view url) {
+  if (!is_url(url)) return std::string(url);
+  const Parts parts(url);
+  std::string credentials;
+  for (const char& c : parts.credentials) {
+    const bool is_special = has(std::string_view("/?#@ "), c) && &c != &parts.credentials.back();
+    credentials += is_special ? fmt::format("%{:02X}", c) : std::string(1, c);
+  }
+  return fmt::format("{}://{}{}{}", parts.scheme, credentials, parts.host, parts.rest);
+}
+
+std::optional<Login> login_of(std::string_view url) {
+  std::string_view credentials = Parts(url).credentials;
+  if (credentials.empty()) return std::nullopt;
+  credentials.remove_suffix(1);
+  const auto [user, password] = cut(credentials, ":");
+  return Login{url_decode(user),
+               has(credentials, ':') ? std::optional(url_decode(password)) : std::nullopt};
+}
+
+std::string server_of(std::string_view url) {
+  const Parts parts(url);
+  return fmt::format("{}://{}", parts.scheme, without_query(parts.host));
+}
+
 std::string to_url(const std::string& place, const Path& folder) {
-  if (is_url(place)) return place;
+  if (is_url(place)) return with_escaped_password(place);
   std::string path = fs::absolute(folder / place).lexically_normal().string();
   if (!kOnWindows) return "file://" + encode_path(path);
   std::ranges::replace(path, '\\', '/');
@@ -100,7 +134,8 @@ std::string follow_link(const std::string& base, const std::string& link) {
 }
 
 std::string url_file_name(std::string_view url) {
-  const std::string_view path = trim(without_query(url), "/");
+  const std::string escaped = with_escaped_password(url);
+  const std::string_view path = trim(without_query(escaped), "/");
   return url_decode(path.substr(path.rfind('/') + 1));
 }
 
@@ -113,18 +148,18 @@ std::string url_decode(std::string_view text) {
 }
 
 std::string address_for_lock(std::string_view url) {
-  const std::string_view query = is_url(url) ? cut(url, "?").second : "";
-  return without_secrets(url) + (query.empty() ? "" : "?" + sha256(query).substr(0, 16));
+  if (!is_url(url)) return std::string(url);
+  const Parts parts(url);
+  const std::string_view query =
+      cut(url.substr(url.find("://") + 3 + parts.credentials.size()), "?").second;
+  return stripped(parts, "") + (query.empty() ? "" : "?" + sha256(query).substr(0, 16));
 }
 
 std::string without_secrets(std::string_view url) {
   if (!is_url(url)) return std::string(url);
   const Parts parts(url);
-  std::string_view path = without_query(parts.rest);
-  if (parts.scheme != "file" && consume(path, "/t/")) {
-    consume_while(path, [](char c) { return c != '/'; });
-  }
-  return fmt::format("{}://{}{}", parts.scheme, without_query(parts.host), path);
+  const std::string_view user = parts.credentials.substr(0, parts.credentials.find_first_of(":@"));
+  return stripped(parts, contains(parts.scheme, "ssh") ? user : "");
 }
 
 }  // namespace tfprov

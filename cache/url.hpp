@@ -10,6 +10,18 @@ namespace tfprov {
 
 bool is_url(std::string_view text);
 
+/// `url` with a `/`, `?`, `#` or `@` in its password written as a URL must have it.
+std::string with_escaped_password(std::string_view url);
+
+/// The user and password of a URL, decoded.
+struct Login {
+  std::string user;
+  std::optional<std::string> password;
+};
+std::optional<Login> login_of(std::string_view url);
+/// `scheme://host:port`.
+std::string server_of(std::string_view url);
+
 /// `place` if it is a URL, or else the `file:` URL of that path from `folder`.
 std::string to_url(const std::string& place, const Path& folder);
 /// The path of a `file:` URL.
@@ -24,9 +36,11 @@ std::string follow_link(const std::string& base, const std::string& link);
 std::string url_file_name(std::string_view url);
 std::string url_decode(std::string_view text);
 
-/// Without user, password, query or conda token: fit for a message or a stored file.
+/// Without credentials, query or conda token: fit for a message or a stored file. SSH keeps its
+/// user.
 std::string without_secrets(std::string_view url);
-/// The same, with a digest in place of the query, which may be what tells two files apart.
+/// With no user at all, and with a digest in place of the query, which may be what tells two files
+/// apart.
 std::string address_for_lock(std::string_view url);
 
 }  // namespace tfprov

@@ -44,10 +44,11 @@ class Grammar {
     command.add_option("--platform", a_.platform, "Override target.platform: linux-64 or win-64")
         ->type_name("NAME");
     command
-        .add_option("--gpu", a_.gpus, "Override target.gpu: a name, sm_61 or none; may be repeated")
+        .add_option("--gpu", a_.gpus,
+                    "Override target.gpu: a name, sm_61, none or auto; may be repeated")
         ->allow_extra_args(false)
         ->option_text("GPU");
-    command.add_option("--driver", a_.driver, "Override target.driver, as in 535.104")
+    command.add_option("--driver", a_.driver, "Override target.driver, as in 535.104, or auto")
         ->type_name("VERSION");
     command.add_flag("--offline", a_.offline, "Use only what is on this machine");
     command.add_option("--proxy", a_.proxy, "Default: http_proxy and https_proxy")
@@ -91,8 +92,7 @@ class Grammar {
     CLI::App& apply =
         command("apply", "Make a stack what its manifest, saved plan or bundle says", "MANIFEST");
     add_plan_options(apply);
-    apply.add_flag("--repair", a_.repair,
-                   "Also restore files that changed, and set added ones aside");
+    apply.add_flag("--repair", a_.repair, "Also restore files that changed, and set yours aside");
     add_consent(apply);
     apply.add_flag("--dry-run", a_.dry_run, "The same as plan");
 
@@ -119,7 +119,7 @@ class Grammar {
     }
 
     CLI::App& rollback =
-        command("rollback", "Go back to the generation before the active one, or to N", "STACK");
+        command("rollback", "Go back to the generation that was active before, or to N", "STACK");
     rollback.add_option("N", a_.generation)->type_name("");
     add_consent(rollback);
     add_site(rollback);
@@ -127,7 +127,10 @@ class Grammar {
         *app.add_subcommand("gc",
                             "Delete old generations, and the downloads that no generation uses")
              ->footer("");
-    gc.add_option("--keep", a_.keep, "Generations to keep before each active one (1)")
+    gc.add_option("--keep", a_.keep, "Generations to keep on each stack's way back (1)")
+        ->type_name("N");
+    gc.add_option("--keep-days", a_.keep_days,
+                  "Keep a generation that was used within so many days (30)")
         ->type_name("N");
     gc.add_option("--max-size", a_.most_bytes,
                   "Keep the newest unused downloads while the store is within this, as in 50GB")
@@ -150,11 +153,14 @@ class Grammar {
         run.add_flag("--verify", a_.verify, "First run the checks that are owed on this machine");
     run.add_flag("--require-gpu", a_.require_gpu, "Fail where a GPU check would be skipped")
         ->needs(checks);
-    command("env",
-            kOnWindows ? "Print a stack's activation, for: tfprov env STACK | Invoke-Expression"
-                       : "Print a stack's activation, for: eval \"$(tfprov env STACK)\"",
-            "STACK", false)
-        .add_option("--shell", a_.shell, "Default: the one that you are in")
+    CLI::App& env =
+        command("env",
+                kOnWindows ? "Print a stack's activation, for: tfprov env STACK | Invoke-Expression"
+                           : "Print a stack's activation, for: eval \"$(tfprov env STACK)\"",
+                "STACK", false);
+    env.add_flag("--secrets", a_.secrets,
+                 "Print only the lines that set secrets, as the activation asks for them");
+    env.add_option("--shell", a_.shell, "Default: the one that you are in")
         ->check(CLI::IsMember(kOnWindows ? Strings{"cmd", "powershell"}
                                          : Strings{"bash", "zsh", "sh", "fish", "powershell"}));
     CLI::App& verify = command("verify", "Run a stack's checks again", "STACK");
@@ -301,7 +307,8 @@ std::optional<Arguments> parse_arguments(Strings words) {
                  .remedy = "see `tfprov " + (has(commands, first) ? first + " " : "") + "--help`"});
   }
   const CLI::App& command = *grammar.app.get_subcommands()[0];
-  arguments.command = command.get_name();
+  arguments.command =
+      command.get_name() == "apply" && arguments.dry_run ? "plan" : command.get_name();
   arguments.update = arguments.command == "lock" && command.count("--update") > 0;
   if (arguments.update) std::erase(arguments.rest, "");
   if (arguments.command == "why" && arguments.rest.empty()) {

@@ -36,6 +36,8 @@ struct Arguments {
   std::string as_of{};
   std::string format{};
   uint64_t keep = 1;
+  uint64_t keep_days = 30;
+  bool secrets = false;
   uint64_t most_bytes = 0;
   bool update = false;
   bool conda = false;

@@ -66,6 +66,23 @@ void Console::report(const Diagnostic& error) {
   say(text);
 }
 
+void Console::hide(Secrets secrets) {
+  const std::lock_guard guard(mutex_);
+  secrets_.push_back(std::move(secrets));
+}
+
+std::string Console::redact(std::string_view text) {
+  const std::lock_guard guard(mutex_);
+  return without_secrets(text);
+}
+
+std::string Console::without_secrets(std::string_view text) {
+  if (!variables_) variables_.emplace().add_variables(current_environment());
+  std::string safe = variables_->redact(text);
+  for (const Secrets& secrets : secrets_) safe = secrets.redact(safe);
+  return safe;
+}
+
 void Console::transferred(const std::string& name, uint64_t done, uint64_t total) {
   using std::chrono_literals::operator""ms;
   const std::lock_guard guard(mutex_);
@@ -88,7 +105,7 @@ void Console::transfer_ended(const std::string& name, bool complete) {
 
 void Console::draw(const std::string& lines) {
   std::string text = bars_shown_ > 0 ? fmt::format("\x1b[{}A\x1b[J", bars_shown_) : "";
-  text += printable(lines);
+  text += printable(without_secrets(lines));
   bars_shown_ = 0;
   for (const auto& [name, transfer] : transfers_) {
     if (!width_ || bars_shown_ == kMostBars) break;

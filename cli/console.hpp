@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/progress.hpp"
+#include "base/secrets.hpp"
 
 namespace tfprov::cli {
 
@@ -17,7 +18,7 @@ std::string printable(std::string_view text);
 /// `text` with every line but the first indented.
 std::string hanging(std::string_view text, size_t indent);
 
-/// Standard error: bars that redraw on a terminal, and plain lines elsewhere.
+/// Standard error: bars that redraw on a terminal, and plain lines elsewhere. It shows no secret.
 class Console final : public Progress {
  public:
   Console();
@@ -28,6 +29,11 @@ class Console final : public Progress {
   void transfer_ended(const std::string& name, bool complete) override;
   void report(const Diagnostic& error);
 
+  /// From now on, hides these as well as those among this process's variables.
+  void hide(Secrets secrets);
+  /// For a line that is printed elsewhere.
+  std::string redact(std::string_view text);
+
  private:
   struct Transfer {
     uint64_t done = 0;
@@ -37,7 +43,11 @@ class Console final : public Progress {
   /// Prints `lines` above the bars. The mutex must be held.
   void draw(const std::string& lines);
 
+  std::string without_secrets(std::string_view text);
+
   std::mutex mutex_;
+  std::vector<Secrets> secrets_;
+  std::optional<Secrets> variables_;  // Read when first needed, which for `run` is never.
   std::optional<size_t> width_;
   std::map<std::string, Transfer> transfers_;
   size_t bars_shown_ = 0;

@@ -42,6 +42,18 @@ std::optional<GpuReport>& machine_report() {
   return report;
 }
 
+/// A `detail` may be a program's output, so it is also searched for the values that are known to be
+/// secret. Elsewhere such a value would match by chance, as the password `postgres` does a package.
+void redact_texts(Json& value, bool is_detail, Console& console) {
+  if (value.is_string()) {
+    const auto& text = value.get_ref<const std::string&>();
+    value = is_detail ? console.redact(text) : redact(text);
+  } else if (value.is_structured()) {
+    for (const auto& member : value.items())
+      redact_texts(member.value(), member.key() == "detail", console);
+  }
+}
+
 TargetSpec target_flags(const Arguments& arguments) {
   TargetSpec flags;
   if (!arguments.platform.empty()) flags.platform = {arguments.platform, {"--platform"}};
@@ -52,21 +64,37 @@ TargetSpec target_flags(const Arguments& arguments) {
 
 }  // namespace
 
-Context::Context(Arguments arguments, Progress& progress)
+Context::Context(Arguments arguments, Console& console)
     : arguments(std::move(arguments)),
-      progress(progress),
+      progress(console),
       site(folder_from("TFPROV_SITE", site_data_folder())),
       home(this->arguments.site ? site : folder_from("TFPROV_HOME", user_data_folder())),
       stacks(home) {
   use_trash(home / "trash");
   if (this->arguments.command != "run") choose_proxy(this->arguments.proxy);
-  if (!this->arguments.site || this->arguments.dry_run ||
-      has(Strings{"plan", "list"}, this->arguments.command))
-    return;
+}
+
+ChangingContext::ChangingContext(Arguments arguments, Console& console)
+    : Context(std::move(arguments), console) {
+  survive_closed_pipes();
+  if (!this->arguments.site) return;
   make_files_public();
   // The pages of an index may be private.
   fs::create_directories(home / "cache");
   if (!kOnWindows) fs::permissions(home / "cache", fs::perms::owner_all);
+}
+
+WritableStacks ChangingContext::writable_stacks(const Catalog& catalog) const {
+  using Users = WritableStacks::Users;
+  return {home, arguments.site ? Users::Many : Users::One, catalog.caches, progress};
+}
+
+void ChangingContext::print(const Json& report, Renderer render) const {
+  try {
+    Context::print(report, render);
+  } catch (const Error& error) {
+    progress.warn(fmt::format("the command is done, but {}", error.what()));
+  }
 }
 
 std::vector<Stack> Context::site_stacks() const {
@@ -94,6 +122,7 @@ std::unique_ptr<Session> Context::new_session(Manifest manifest) const {
   auto session =
       std::make_unique<Session>(home, shared_downloads(), arguments.offline, progress,
                                 load_catalog(environment_variable("TFPROV_CATALOG")), machine);
+  progress.hide(manifest.secrets());
   session->manifest = std::move(manifest);
   session->plugins.push_back(conda::make_plugin(*session));
   session->plugins.push_back(pypi::make_plugin(*session));
@@ -106,10 +135,28 @@ std::unique_ptr<Session> Context::new_session(Manifest manifest) const {
   return session;
 }
 
+std::optional<EarlierTarget> Context::earlier_target(const Manifest& manifest) const {
+  if (manifest.path.empty()) return std::nullopt;
+  // `add` and `drop` may name the stack by its folder. A new --prefix starts from the stack so far.
+  const bool edits = arguments.command == "add" || arguments.command == "drop";
+  Stack stack;
+  if (edits && !fs::is_regular_file(arguments.subject)) stack = stack_to_change();
+  if (!arguments.prefix.empty())
+    stack = Stack::read(fs::weakly_canonical(fs::absolute(arguments.prefix)));
+  if (stack.manifest != manifest.path) stack = stacks.applied_from(manifest).value_or(Stack{});
+  const Target target = stack.active == 0 ? Target{} : stack.generation(stack.active).recipe.target;
+  return EarlierTarget{target, edits};
+}
+
+Target Context::target_for(const Manifest& manifest, const Catalog& catalog,
+                           const std::optional<EarlierTarget>& earlier) const {
+  return choose_target(manifest, target_flags(arguments), catalog, machine, earlier);
+}
+
 std::unique_ptr<Session> Context::session_for(Manifest manifest) const {
   std::unique_ptr<Session> session = new_session(std::move(manifest));
   session->target =
-      choose_target(session->manifest, target_flags(arguments), session->catalog, session->machine);
+      target_for(session->manifest, session->catalog, earlier_target(session->manifest));
   return session;
 }
 
@@ -146,18 +193,21 @@ bool Context::has_asked_machine() {
 }
 
 Options Context::options() const {
-  return {.prefix = arguments.prefix.empty() ? std::nullopt : std::optional<Path>(arguments.prefix),
-          .replace = arguments.replace,
-          .locked = arguments.locked,
-          .repair = arguments.repair,
-          .allow_system = arguments.allow_system,
-          .checks = arguments.no_verify
-                        ? std::nullopt
-                        : std::optional(VerifyOptions{.require_gpu = arguments.require_gpu})};
+  return {
+      .prefix = arguments.prefix.empty() ? std::nullopt : std::optional<Path>(arguments.prefix),
+      .replace = arguments.replace,
+      .locked = arguments.locked,
+      .allow_system = arguments.allow_system,
+      .plan = {.checks = arguments.no_verify
+                             ? std::nullopt
+                             : std::optional(VerifyOptions{.require_gpu = arguments.require_gpu}),
+               .repair = arguments.repair}};
 }
 
 void Context::print(const Json& report, Renderer render) const {
-  print_text(arguments.json ? to_text(report) : printable(render(report)));
+  Json safe = report;
+  redact_texts(safe, false, progress);
+  print_text(arguments.json ? to_text(safe) : printable(render(safe)));
 }
 
 void print_text(std::string_view text) {

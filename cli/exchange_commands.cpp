@@ -25,7 +25,7 @@ std::string format_for(const Arguments& arguments) {
 
 }  // namespace
 
-void init_command(const Context& context) {
+void init_command(const ChangingContext& context) {
   const Arguments& arguments = context.arguments;
   const Path path = arguments.out.empty() ? "stack.yaml" : arguments.out;
   if (fs::exists(path))

@@ -1,4 +1,5 @@
 #include <map>
+#include <variant>
 
 #include <fmt/core.h>
 
@@ -23,6 +24,10 @@ int exit_status(ErrorCode code) {
       return 4;
     case ErrorCode::Verification:
       return 5;
+    case ErrorCode::CannotRunProgram:
+      return 126;
+    case ErrorCode::NoSuchProgram:
+      return 127;
     case ErrorCode::Other:
     case ErrorCode::Outdated:
       break;
@@ -30,8 +35,25 @@ int exit_status(ErrorCode code) {
   return 1;
 }
 
+Diagnostic diagnose_shortage(std::error_code code) {
+  if (code == std::errc::not_enough_memory)
+    return {.what = "there is too little memory",
+            .cause = "the system, or a limit on this job, refused tfprov more",
+            .remedy =
+                "end other programs, or raise the limit: see `ulimit -v`, or ask the scheduler for "
+                "more"};
+  if (code == std::errc::resource_unavailable_try_again)
+    return {.what = "cannot start another process or thread",
+            .cause = "the limit on processes, or on memory for their stacks, is reached",
+            .remedy = "end some of your processes, or raise `ulimit -u` or `ulimit -v`"};
+  return {.what = "cannot open another file or connection",
+          .cause = "the limit on open files is reached",
+          .remedy = "raise it, as with `ulimit -n 1024`"};
+}
+
 Diagnostic diagnose(const fs::filesystem_error& error) {
   const std::error_code code = error.code();
+  if (is_shortage(code)) return diagnose_shortage(code);
   const bool is_full = code == std::errc::no_space_on_device;
   const bool is_denied =
       code == std::errc::permission_denied || code == std::errc::read_only_file_system;
@@ -62,8 +84,18 @@ void environment_command(const Context& /*context*/) {
     print_text(fmt::format("{}={}{}", name, value, '\0'));
 }
 
-void dispatch(Strings words, Progress& progress) {
-  static const std::map<std::string_view, void (*)(const Context&)> kCommands{
+template <class Given>
+using CommandFunction = void (*)(const Given&);
+
+/// A command gets the kind of context that it asks for, and with it the right to change stacks.
+template <class Given>
+void call(CommandFunction<Given> command, Arguments arguments, Console& console) {
+  command(Given(std::move(arguments), console));
+}
+
+void dispatch(Strings words, Console& console) {
+  using AnyCommand = std::variant<CommandFunction<Context>, CommandFunction<ChangingContext>>;
+  static const std::map<std::string_view, AnyCommand> kCommands{
       {"plan", plan_command},
       {"apply", apply_command},
       {"lock", lock_command},
@@ -89,8 +121,9 @@ void dispatch(Strings words, Progress& progress) {
       {probe::kProbeCommand, probe_command},
       {kEnvironmentCommand, environment_command}};
   if (std::optional<Arguments> arguments = parse_arguments(std::move(words))) {
-    const Context context(std::move(*arguments), progress);
-    kCommands.at(context.arguments.command)(context);
+    const bool only_shows = arguments->command == "gc" && arguments->dry_run;
+    std::visit([&](auto command) { call(command, std::move(*arguments), console); },
+               only_shows ? AnyCommand(gc_dry_run_command) : kCommands.at(arguments->command));
   }
 }
 
@@ -108,7 +141,14 @@ int main(int argc, char** argv) {
     return cli::exit_status(error.code());
   } catch (const fs::filesystem_error& error) {
     console.report(cli::diagnose(error));
+  } catch (const std::bad_alloc&) {
+    console.report(cli::diagnose_shortage(std::make_error_code(std::errc::not_enough_memory)));
   } catch (const std::exception& error) {
+    const auto* of_system = dynamic_cast<const std::system_error*>(&error);
+    if (of_system != nullptr && is_shortage(of_system->code())) {
+      console.report(cli::diagnose_shortage(of_system->code()));
+      return 1;
+    }
     console.report({.what = "an unexpected failure",
                     .cause = error.what(),
                     .remedy = "please report this, with the manifest"});

@@ -5,58 +5,76 @@
 #include "cli/commands.hpp"
 #include "cli/reports.hpp"
 #include "engine/manifest/editor.hpp"
+#include "engine/stack/hand_changes.hpp"
 #include "engine/stack/receipt.hpp"
 
 namespace tfprov::cli {
 namespace {
 
-void apply_saved(const Context& context) {
+/// A saved plan, with a session for it.
+std::pair<SavedPlan, std::unique_ptr<Session>> open_saved_plan(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (!arguments.prefix.empty() || !arguments.gpus.empty() || !arguments.driver.empty() ||
       !arguments.platform.empty()) {
     fail_at({arguments.subject}, "a saved plan has its prefix and target already",
             "give those options to `tfprov plan`");
   }
-  const SavedPlan saved = SavedPlan::read(arguments.subject);
-  const std::unique_ptr<Session> session =
+  SavedPlan saved = SavedPlan::read(arguments.subject);
+  std::unique_ptr<Session> session =
       context.session_for(Stack{.manifest = saved.manifest}, saved.recipe.target);
   // The plan may have been made on another machine.
   if (!session->target.is_windows() && !session->manifest.target.glibc)
     session->target.glibc = this_machine().glibc;
-  if (arguments.dry_run || arguments.command == "plan") {
-    const Stack stack = Stack::read(saved.stack_folder);
-    saved.require_current(*session, stack);
-    return context.print(
-        plan_report(make_plan(*session, stack, saved.recipe, context.options().checks),
-                    session->manifest.name),
-        render_plan);
-  }
+  return {std::move(saved), std::move(session)};
+}
+
+void plan_saved(const Context& context) {
+  const auto [saved, session] = open_saved_plan(context);
+  const Stack stack = Stack::read(saved.stack_folder);
+  saved.require_current(*session, stack);
+  context.print(plan_report(make_plan(*session, stack, saved.recipe, context.options().plan),
+                            session->manifest.name),
+                render_plan);
+}
+
+void apply_saved(const ChangingContext& context) {
+  const Arguments& arguments = context.arguments;
+  const auto [saved, session] = open_saved_plan(context);
   // Applying a plan is consent to it, unless it has come under a manifest's name.
   Options options = context.options();
   options.allow_system =
       options.allow_system ||
       !has(Strings{".yaml", ".yml"}, lower(Path(arguments.subject).extension().string()));
-  context.print(apply_report(apply_saved_plan(*session, context.stacks, saved, options)),
+  context.print(apply_report(apply_saved_plan(*session, context.writable_stacks(session->catalog),
+                                              saved, options)),
                 render_apply);
 }
 
-void apply_packed(const Context& context) {
+/// A bundle's recipe, with a session for it.
+std::pair<Recipe, std::unique_ptr<Session>> open_bundle(const Context& context) {
   const Arguments& arguments = context.arguments;
   if (!arguments.gpus.empty() || !arguments.driver.empty() || !arguments.platform.empty() ||
       !arguments.out.empty())
     fail_at({arguments.subject}, "a bundle is a plan, and has its target already",
             "give the target's options to `tfprov pack`");
   Bundle bundle = Bundle::read(arguments.subject);
-  const std::unique_ptr<Session> session = context.session_for(bundle, arguments.subject);
+  std::unique_ptr<Session> session = context.session_for(bundle, arguments.subject);
   if (session->target.platform == this_machine().platform)
     session->target.glibc = this_machine().glibc;
-  if (arguments.dry_run || arguments.command == "plan")
-    return context.print(plan_report(plan_bundle(*session, context.stacks, std::move(bundle.recipe),
-                                                 context.options()),
-                                     bundle.name),
-                         render_plan);
-  context.print(apply_report(apply_bundle(*session, context.stacks, std::move(bundle.recipe),
-                                          context.options())),
+  return {std::move(bundle.recipe), std::move(session)};
+}
+
+void plan_packed(const Context& context) {
+  const auto [recipe, session] = open_bundle(context);
+  context.print(plan_report(plan_bundle(*session, context.stacks, recipe, context.options()),
+                            session->manifest.name),
+                render_plan);
+}
+
+void apply_packed(const ChangingContext& context) {
+  const auto [recipe, session] = open_bundle(context);
+  context.print(apply_report(apply_bundle(*session, context.writable_stacks(session->catalog),
+                                          recipe, context.options())),
                 render_apply);
 }
 
@@ -91,7 +109,7 @@ ManifestEditor::NameOf names_by(Plugin& plugin) {
 
 /// The manifest is written only once the stack that it describes has passed its checks.
 void edit_and_apply(
-    const Context& context,
+    const ChangingContext& context,
     const std::function<void(const Session&, ManifestEditor&, const std::string&)>& edit) {
   Options options = context.options();
   Path path = context.arguments.subject;
@@ -106,21 +124,22 @@ void edit_and_apply(
   for (const std::string& word : context.arguments.rest) edit(*session, editor, word);
 
   const std::unique_ptr<Session> edited = context.session_for(parse_manifest(path, editor.text()));
-  const Applied applied = apply_manifest(*edited, context.stacks, options, [&] {
-    if (read_file(path) != original) {
-      throw Error(
-          {.what = path.string() + " was changed meanwhile", .remedy = "run the command again"});
-    }
-    if (editor.text() != original) replace_file(path, editor.text(), Durability::Synced);
-  });
+  const Applied applied =
+      apply_manifest(*edited, context.writable_stacks(edited->catalog), options, [&] {
+        if (read_file(path) != original) {
+          throw Error({.what = path.string() + " was changed meanwhile",
+                       .remedy = "run the command again"});
+        }
+        if (editor.text() != original) replace_file(path, editor.text(), Durability::Synced);
+      });
   context.print(apply_report(applied), render_apply);
 }
 
 }  // namespace
 
 void plan_command(const Context& context) {
-  if (Bundle::is_one(context.arguments.subject)) return apply_packed(context);
-  if (SavedPlan::is_one(context.arguments.subject)) return apply_saved(context);
+  if (Bundle::is_one(context.arguments.subject)) return plan_packed(context);
+  if (SavedPlan::is_one(context.arguments.subject)) return plan_saved(context);
   const std::unique_ptr<Session> session =
       context.session_for(load_manifest(context.arguments.subject));
   const Plan plan = plan_manifest(*session, context.stacks, context.options());
@@ -129,39 +148,49 @@ void plan_command(const Context& context) {
   context.print(plan_report(plan, session->manifest.name), render_plan);
 }
 
-void apply_command(const Context& context) {
+void apply_command(const ChangingContext& context) {
   if (Bundle::is_one(context.arguments.subject)) return apply_packed(context);
   if (SavedPlan::is_one(context.arguments.subject)) return apply_saved(context);
   const Arguments& arguments = context.arguments;
-  if (arguments.dry_run) return plan_command(context);
+
   const Receipt receipt(context.home, arguments.subject, circumstances(context));
   // The JSON lists every package, so it cannot come from a receipt.
-  if (const auto stack =
-          arguments.json || arguments.repair ? std::nullopt : receipt.stack(Context::machine)) {
+  if (const auto stack = arguments.json || arguments.repair
+                             ? std::nullopt
+                             : receipt.stack(context.stacks, Context::machine)) {
     return context.print(apply_report({.plan = {}, .stack = *stack, .results = {}}), render_apply);
   }
   const std::unique_ptr<Session> session = context.session_for(load_manifest(arguments.subject));
-  const Applied applied = apply_manifest(*session, context.stacks, context.options());
+  const Applied applied =
+      apply_manifest(*session, context.writable_stacks(session->catalog), context.options());
   context.print(apply_report(applied), render_apply);
   // What lies outside the stack may change behind a receipt's back.
   if (std::ranges::any_of(session->plugins, &Plugin::reads_local_files) ||
       !applied.plan.recipe.persist.empty() || !applied.plan.recipe.installers.empty() ||
       std::ranges::any_of(applied.plan.steps, &Step::system))
     return;
-  receipt.write(applied.stack, Context::has_asked_machine() ? Context::machine().str() : "",
-                [&] { return !drift(*session, applied.plan.recipe); });
+  // Nor can a receipt repeat what there is to say of the caller's variables and own packages.
+  const GenerationPaths paths = applied.stack.paths(applied.stack.active);
+  receipt.write(context.stacks, applied.stack,
+                Context::has_asked_machine() ? Context::machine().str() : "", [&] {
+                  return !drift(*session, applied.plan.recipe) &&
+                         Shadows::in(paths).modules.empty() &&
+                         context.stacks.reference_to(applied.stack) == applied.stack.name &&
+                         find_hand_changes(*session, paths, Search::Quick).str().empty();
+                });
 }
 
-void lock_command(const Context& context) {
+void lock_command(const ChangingContext& context) {
   const Arguments& arguments = context.arguments;
   const std::unique_ptr<Session> session = context.session_for(load_manifest(arguments.subject));
-  const Locked locked = lock_manifest(
-      *session,
-      {.everything = arguments.update && arguments.rest.empty(), .names = arguments.rest});
+  const Locked locked =
+      lock_manifest(*session, {.everything = arguments.update && arguments.rest.empty(),
+                               .names = arguments.rest,
+                               .conflict = MergeConflict::Mend});
   context.print(lock_report(locked, *session), render_lock);
 }
 
-void add_command(const Context& context) {
+void add_command(const ChangingContext& context) {
   const Arguments& arguments = context.arguments;
   edit_and_apply(context, [&](const Session& session, ManifestEditor& editor,
                               const std::string& spec) {
@@ -186,7 +215,7 @@ void add_command(const Context& context) {
   });
 }
 
-void drop_command(const Context& context) {
+void drop_command(const ChangingContext& context) {
   edit_and_apply(
       context, [&](const Session& session, ManifestEditor& editor, const std::string& name) {
         bool found =

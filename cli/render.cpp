@@ -145,31 +145,49 @@ std::string machine_change(const Json& report) {
   return change.empty() ? "" : "Its GPU checks no longer count: " + change + ".\n";
 }
 
+std::string set_aside(const Json& report) {
+  std::string text;
+  for (const Json& aside : report.value("set_aside", Json::array())) {
+    const Strings files = texts_at(aside, "files");
+    const std::string what = files.size() == 1 ? files[0] : count_of(files.size(), "file");
+    text += text_at(aside, "to").empty()
+                ? fmt::format("Would set aside {} of {}\n", what, text_at(aside, "from"))
+                : fmt::format("Set aside {} in {}\n", what, text_at(aside, "to"));
+  }
+  return text;
+}
+
 std::string restored(const Json& report) {
   const size_t count = texts_at(report, "restored").size();
-  return count == 0 ? "" : fmt::format("Restored {} that had changed.\n", count_of(count, "file"));
+  return set_aside(report) +
+         (count == 0 ? ""
+                     : fmt::format("Restored {} that had changed.\n", count_of(count, "file")));
 }
 
 }  // namespace
 
 std::string render_plan(const Json& report) {
-  std::map<std::string, uint64_t> downloads;
+  const auto package_of = [](const Json& step) {
+    return std::pair(text_at(step, "name"), text_at(step, "source"));
+  };
+  std::map<std::pair<std::string, std::string>, uint64_t> downloads;
   for (const Json& step : report["steps"]) {
-    if (step["kind"] == "download") downloads[text_at(step, "name")] = number_at(step, "bytes");
+    if (step["kind"] == "download") downloads[package_of(step)] = number_at(step, "bytes");
   }
   // A download shares the line of the package that it is for.
   std::vector<Strings> rows;
   for (const Json& step : report["steps"]) {
     if (step["kind"] == "download" || is_outside(step)) continue;
     const auto download = step["kind"] == "install" || step["kind"] == "change"
-                              ? downloads.extract(text_at(step, "name"))
+                              ? downloads.extract(package_of(step))
                               : decltype(downloads)::node_type();
     rows.push_back({text_at(step, "kind"), text_at(step, "name"), text_at(step, "version"),
                     download && download.mapped() > 0 ? human_size(download.mapped()) : "",
                     text_at(step, "detail")});
   }
-  for (const auto& [name, bytes] : downloads)
-    rows.insert(rows.begin(), {"download", name, "", bytes > 0 ? human_size(bytes) : "", ""});
+  for (const auto& [package, bytes] : downloads)
+    rows.insert(rows.begin(),
+                {"download", package.first, "", bytes > 0 ? human_size(bytes) : "", ""});
   return heading(report, text_at(report, "name")) +
          (rows.empty() ? "" : choices(report) + "\n" + table(rows, 2) + "\n") +
          outside_steps(report) + cautions(report) + notes(report) + unknown_scripts(report) +
@@ -180,9 +198,9 @@ std::string render_apply(const Json& report) {
   const std::string name = text_at(report, "name");
   const uint64_t generation = number_at(report, "generation");
   if (report["steps"].empty())
-    return restored(report) +
+    return restored(report) + notes(report) +
            fmt::format("No changes. Generation {} of {} is active.\n", generation, name);
-  return heading(report, name) + check_table(report, 2) + notes(report) +
+  return heading(report, name) + check_table(report, 2) + notes(report) + restored(report) +
          fmt::format("{}Generation {} of {} is active.\n",
                      report["changes"] == true ? "" : no_changes(report) + " ", generation, name);
 }
@@ -207,7 +225,13 @@ std::string render_image(const Json& report) {
 
 std::string render_gc(const Json& report) {
   const char* verb = report["dry_run"] == true ? "Would delete" : "Deleted";
-  std::string text;
+  std::string text = set_aside(report);
+  for (const Json& spared : report["spared"]) {
+    text += fmt::format("Generation {} of {} stays: {}\n", number_at(spared, "generation"),
+                        text_at(spared, "stack"), text_at(spared, "reason"));
+  }
+  for (const std::string& path : texts_at(report, "left_alone"))
+    text += fmt::format("{} stays: no stack.json lists it\n", path);
   for (const auto& stack : report["generations"].items()) {
     Strings numbers;
     for (const Json& number : stack.value()) numbers.push_back(number.dump());
@@ -241,14 +265,14 @@ std::string render_status(const Json& report) {
                 {"manifest", text_at(report, "manifest")}}) +
          (drift.empty() ? "It matches its manifest.\n"
                         : "It does not match its manifest: " + drift + "\n") +
-         machine_change(report) +
+         notes(report) + machine_change(report) +
          (owed.empty() ? "" : "The next apply runs these checks: " + join(owed, ", ") + "\n");
 }
 
 std::string render_stacks(const Json& report) {
   std::vector<Strings> rows;
   for (const Json& stack : report["stacks"]) {
-    rows.push_back({text_at(stack, "name"),
+    rows.push_back({text_at(stack, stack.contains("reference") ? "reference" : "name"),
                     fmt::format("generation {}", number_at(stack, "generation")), versions(stack),
                     stack.contains("site") ? "the site's" : text_at(stack, "manifest")});
   }
@@ -259,7 +283,8 @@ std::string render_packages(const Json& report) {
   std::vector<Strings> rows;
   for (const Json& package : report["packages"])
     rows.push_back(
-        {text_at(package, "name"), text_at(package, "version"), text_at(package, "source")});
+        {text_at(package, "name"), text_at(package, "version"),
+         text_at(package, "source") + (package.contains("by_hand") ? ", installed by hand" : "")});
   std::ranges::sort(rows);
   return table(rows);
 }
@@ -362,7 +387,7 @@ std::string render_builds(const Json& report) {
 }
 
 std::string render_remove(const Json& report) {
-  return fmt::format("Removed {}.\n", text_at(report, "name"));
+  return set_aside(report) + fmt::format("Removed {}.\n", text_at(report, "name")) + notes(report);
 }
 
 }  // namespace tfprov::cli

@@ -13,6 +13,29 @@ void describe_target(const Target& target, Json& report) {
   report["reason"] = target.reason;
 }
 
+/// `+`, `~` or `-` and a package. A name that two sources have comes with its source.
+Strings differences(const std::vector<LockedPackage>& before,
+                    const std::vector<LockedPackage>& after) {
+  std::map<PackageKey, const LockedPackage*> gone;
+  std::map<std::string, std::set<std::string>> sources;
+  for (const LockedPackage& package : before) gone[{package.source, package.name}] = &package;
+  for (const auto* packages : {&before, &after}) {
+    for (const LockedPackage& package : *packages) sources[package.name].insert(package.source);
+  }
+  Strings lines;
+  const auto add = [&](const std::string& line, const LockedPackage& package) {
+    lines.push_back(sources[package.name].size() > 1 ? fmt::format("{} ({})", line, package.source)
+                                                     : line);
+  };
+  for (const LockedPackage& package : after) {
+    const auto old = gone.extract({package.source, package.name});
+    if (!old || old.mapped()->version != package.version)
+      add((old ? "~" : "+") + package.label(), package);
+  }
+  for (const auto& entry : gone) add("-" + entry.second->name, *entry.second);
+  return lines;
+}
+
 Json generation_report(const Generation& generation, uint64_t number) {
   Json report = checks_report(generation.results);
   report["generation"] = number;
@@ -40,6 +63,37 @@ Json packages_report(const Solution& solution) {
   return report;
 }
 
+Json installed_report(const Solution& solution, const HandChanges& changes) {
+  Json report = packages_report(solution);
+  auto& packages = report["packages"].get_ref<Json::array_t&>();
+  for (const HandInstalled& package : changes.packages) {
+    // conda may have installed the project, or something else of the same name.
+    const bool has_own_source =
+        std::ranges::any_of(solution.packages, [&](const LockedPackage& locked) {
+          return locked.source == package.source && locked.name == package.name;
+        });
+    std::erase_if(packages, [&](const Json& entry) {
+      return package.replaces && fold_name(text_at(entry, "name")) == package.name &&
+             (!has_own_source || entry["source"] == package.source);
+    });
+    if (package.is_removed) continue;
+    packages.push_back({{"name", package.name},
+                        {"version", package.version},
+                        {"source", package.source},
+                        {"file", ""},
+                        {"by_hand", true}});
+  }
+  return report;
+}
+
+Json set_aside_report(const std::vector<SetAside>& all) {
+  Json list = Json::array();
+  for (const SetAside& aside : all)
+    list.push_back(
+        {{"from", aside.from.string()}, {"to", aside.to.string()}, {"files", aside.files}});
+  return list;
+}
+
 Json steps_report(const std::vector<Step>& steps) {
   Json list = Json::array();
   for (const Step& step : steps) {
@@ -47,6 +101,7 @@ Json steps_report(const std::vector<Step>& steps) {
     entry["kind"] = step.kind;
     entry["name"] = step.name;
     if (!step.version.empty()) entry["version"] = step.version;
+    if (!step.source.empty()) entry["source"] = step.source;
     if (!step.detail.empty()) entry["detail"] = step.detail;
     if (step.bytes > 0) entry["bytes"] = step.bytes;
     if (step.system) entry["system"] = true;
@@ -81,6 +136,7 @@ Json apply_report(const Applied& applied) {
   report.update(checks_report(applied.results));
   report["generation"] = applied.stack.active;
   report["restored"] = applied.restored;
+  report["set_aside"] = set_aside_report(applied.set_aside);
   report["prefix"] = applied.stack.paths(applied.stack.active).prefix.string();
   return report;
 }
@@ -118,22 +174,13 @@ Json stack_report(const Stack& stack) {
 Json history_report(const Stack& stack) {
   Json report;
   report["name"] = stack.name;
-  std::map<std::string, std::string> before;
+  std::vector<LockedPackage> before;
   for (const uint64_t number : stack.generations) {
-    const Generation generation = stack.generation(number);
+    Generation generation = stack.generation(number);
     Json& entry = report["generations"].emplace_back(generation_report(generation, number));
     entry["active"] = number == stack.active;
-    std::map<std::string, std::string> now;
-    Strings differences;
-    for (const LockedPackage& package : generation.recipe.solution.packages) {
-      now[package.name] = package.version;
-      const auto old = before.extract(package.name);
-      if (!old || old.mapped() != package.version)
-        differences.push_back((old ? "~" : "+") + package.label());
-    }
-    for (const auto& gone : before) differences.push_back("-" + gone.first);
-    entry["differences"] = differences;
-    before = std::move(now);
+    entry["differences"] = differences(before, generation.recipe.solution.packages);
+    before = std::move(generation.recipe.solution.packages);
   }
   return report;
 }

@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "engine/pipeline.hpp"
+#include "engine/stack/hand_changes.hpp"
 
 // What commands print, as the values that --json shows.
 
@@ -14,6 +15,9 @@ nlohmann::json apply_report(const Applied& applied);
 nlohmann::json lock_report(const Locked& locked, const Session& session);
 nlohmann::json checks_report(const std::vector<CheckResult>& results);
 nlohmann::json packages_report(const Solution& solution);
+nlohmann::json set_aside_report(const std::vector<SetAside>& all);
+/// What a generation really has, which may not be what was installed.
+nlohmann::json installed_report(const Solution& solution, const HandChanges& changes);
 /// The active generation.
 nlohmann::json stack_report(const Stack& stack);
 nlohmann::json history_report(const Stack& stack);

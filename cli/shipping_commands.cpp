@@ -40,7 +40,7 @@ Json cargo_report(const Recipe& recipe) {
 
 }  // namespace
 
-void pack_command(const Context& context) {
+void pack_command(const ChangingContext& context) {
   const Arguments& arguments = context.arguments;
   const Cargo cargo(context);
   const Recipe recipe = cargo.recipe(arguments.locked);
@@ -51,7 +51,7 @@ void pack_command(const Context& context) {
   context.print(report, render_pack);
 }
 
-void image_command(const Context& context) {
+void image_command(const ChangingContext& context) {
   const Arguments& arguments = context.arguments;
   const Cargo cargo(context);
   const std::string tag = arguments.tag.empty() ? cargo.session->manifest.name : arguments.tag;

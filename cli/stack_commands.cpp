@@ -1,21 +1,29 @@
 #include "base/json.hpp"
+#include "base/system.hpp"
 #include "cli/commands.hpp"
 #include "cli/reports.hpp"
 #include "engine/install/install.hpp"
 #include "engine/stack/collect.hpp"
+#include "engine/stack/launchers.hpp"
+#include "engine/stack/usage.hpp"
 #include "engine/verify/files.hpp"
 
 namespace tfprov::cli {
 namespace {
 
-Shell shell_of(const Arguments& arguments) {
-  std::string name = arguments.shell;
-  if (name.empty()) {
-    // Of the two on Windows, only cmd sets PROMPT.
-    name = kOnWindows ? environment_variable("PROMPT") ? "cmd" : "powershell"
-                      : Path(environment_variable("SHELL").value_or("")).filename().string();
-  }
-  if (name == "powershell" || name == "pwsh") return Shell::PowerShell;
+/// One that --shell takes.
+std::string shell_name(const Arguments& arguments) {
+  if (!arguments.shell.empty()) return arguments.shell;
+  // Of the two on Windows, only cmd sets PROMPT.
+  if (kOnWindows) return environment_variable("PROMPT") ? "cmd" : "powershell";
+  const Path program = Path(environment_variable("SHELL").value_or("")).filename();
+  return program == "pwsh" || program == "powershell" ? "powershell"
+         : program == "fish"                          ? "fish"
+                                                      : "sh";
+}
+
+Shell shell_named(const std::string& name) {
+  if (name == "powershell") return Shell::PowerShell;
   return name == "cmd" ? Shell::Cmd : name == "fish" ? Shell::Fish : Shell::Posix;
 }
 
@@ -23,57 +31,108 @@ Generation active_generation(const Stack& stack) {
   return Generation::read(stack.paths(stack.active));
 }
 
+/// The activation for a job or a shell, which from now on count as using the generation.
+Activation activate(const Context& context, const Stack& stack) {
+  const GenerationPaths paths = stack.paths(stack.active);
+  record_use(paths);
+  Activation activation = activation_of(paths, [&] { return read_manifest_env(stack.manifest); });
+  if (context.arguments.secrets) return activation;
+  for (const std::string& name : activation.missing_secrets) {
+    context.progress.warn(
+        fmt::format("{} is not set: it is a secret, and cannot be read from {}; set it yourself",
+                    name, stack.manifest.string()));
+  }
+  if (const std::string warning = Shadows::in(paths).warning(); !warning.empty())
+    context.progress.warn(warning);
+  return activation;
+}
+
+Collection collection_of(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  return {arguments.keep, arguments.keep_days, arguments.most_bytes,
+          arguments.site ? context.shared_downloads() : Path()};
+}
+
+Json collection_report(const Context& context, const Collected& collected) {
+  const Arguments& arguments = context.arguments;
+  if (arguments.most_bytes > 0 && collected.bytes_left > arguments.most_bytes)
+    context.progress.warn(
+        "the generations that stay use more than --max-size; lower --keep, or remove a stack");
+  Json report{{"dry_run", arguments.dry_run}, {"generations", collected.generations},
+              {"spared", Json::array()},      {"set_aside", set_aside_report(collected.set_aside)},
+              {"left_alone", Json::array()},  {"entries", collected.entries},
+              {"bytes", collected.bytes},     {"bytes_left", collected.bytes_left}};
+  for (const Spared& spared : collected.spared)
+    report["spared"].push_back(
+        {{"stack", spared.stack}, {"generation", spared.generation}, {"reason", spared.reason}});
+  for (const Path& path : collected.left_alone) report["left_alone"].push_back(path.string());
+  return report;
+}
+
 /// Where the stack is read-only, its checks stay owed.
-void check_and_record(const Session& session, const Stack& stack, Generation& generation,
-                      VerifyOptions options) {
+void check_and_record(const ChangingContext& context, const Session& session, const Stack& stack,
+                      Generation& generation, VerifyOptions options) {
   verify(session, generation, stack.manifest.parent_path(), options);
   try {
-    generation.write(Durability::Synced);
+    context.writable_stacks(session.catalog).record_checks(generation);
   } catch (const fs::filesystem_error& error) {
     session.progress.warn("the results are not recorded: " + error.code().message());
   }
 }
 
-void run_owed_checks(const Context& context, const Stack& stack) {
+void run_owed_checks(const ChangingContext& context, const Stack& stack) {
   Generation generation = active_generation(stack);
   const std::unique_ptr<Session> session = context.session_for(stack, generation.recipe.target);
   const VerifyOptions options{.require_gpu = context.arguments.require_gpu};
-  if (owed_checks(*session, generation.recipe, generation.results, options).empty()) return;
-  check_and_record(*session, stack, generation, options);
+  if (owed_checks(*session, generation, options).empty()) return;
+  check_and_record(context, *session, stack, generation, options);
   require_no_failure(generation.results, "see `tfprov verify` on this machine");
 }
 
 }  // namespace
 
-void run_command(const Context& context) {
+void run_command(const ChangingContext& context) {
   const Stack stack = context.stack_to_use();
   const GenerationPaths paths = stack.paths(stack.active).in_place();
   FileLock::shared(paths.pin()).keep_across_exec();
   if (context.arguments.verify) run_owed_checks(context, stack);
-  const Command command = activated(read_activation(paths.activation()), {context.arguments.rest});
-  // A launcher that a killed run left behind would find itself on PATH, for ever.
-  if (kOnWindows &&
-      find_program(command.arguments[0], command.environment).value_or("").parent_path() ==
-          stack.folder / "bin") {
-    throw Error({.what = stack.name + " no longer has " + command.arguments[0],
-                 .remedy = "run `tfprov apply` on its manifest"});
+  // PATH would lead on to the system's program of that name, or to the launcher again.
+  if (const std::string& name = context.arguments.rest.at(0); has_lost_program(paths, name)) {
+    throw Error(
+        {.code = ErrorCode::NoSuchProgram,
+         .what = fmt::format("{} no longer has its {}", stack.name, name),
+         .cause = fmt::format("it was deleted from {}, or cannot be run", paths.prefix.string()),
+         .remedy = "run `tfprov apply` on its manifest"});
   }
-  replace_process(command);
+  replace_process(activated(activate(context, stack), {context.arguments.rest}));
 }
 
 void env_command(const Context& context) {
   const Stack stack = context.stack_to_use();
-  print_text(activation_code(read_activation(stack.paths(stack.active).in_place().activation()),
-                             shell_of(context.arguments)));
+  stack.paths(stack.active).in_place();
+  const Activation activation = activate(context, stack);
+  const std::string name = shell_name(context.arguments);
+  const Shell shell = shell_named(name);
+  print_text(context.arguments.secrets
+                 ? secrets_code(activation, shell)
+                 : activation_code(activation, shell,
+                                   {own_executable().string(), "env", stack.folder.string(),
+                                    "--secrets", "--shell", name}));
 }
 
-void verify_command(const Context& context) {
+void verify_command(const ChangingContext& context) {
   const Arguments& arguments = context.arguments;
   const Stack stack = context.stack_to_use();
   Generation generation = active_generation(stack);
   const FileLock pin = FileLock::shared(generation.paths.pin());
   const std::unique_ptr<Session> session = context.session_for(stack, generation.recipe.target);
-  const Strings restored = arguments.repair ? repair(*session, generation) : Strings();
+  Json report;
+  if (arguments.repair) {
+    const WritableStacks stacks = context.writable_stacks(session->catalog);
+    StackWriter writer(stacks, stack.folder);
+    report["restored"] = repair(*session, writer, generation);
+    report["set_aside"] = set_aside_report(writer.rescue().taken());
+  }
   std::vector<CheckResult> results;
   // Sizes and times cost little, and show most edits, so those are always looked at.
   const bool is_thorough = arguments.files || arguments.repair;
@@ -81,7 +140,7 @@ void verify_command(const Context& context) {
                                   is_thorough ? Scrutiny::Contents : Scrutiny::Stamps);
   if (is_thorough || files.status == CheckResult::Status::Failed)
     results.push_back(std::move(files));
-  check_and_record(*session, stack, generation,
+  check_and_record(context, *session, stack, generation,
                    {.require_gpu = arguments.require_gpu, .again = true});
 
   results.insert(results.end(), generation.results.begin(), generation.results.end());
@@ -90,8 +149,7 @@ void verify_command(const Context& context) {
     std::ranges::move(benchmark(*session, generation, *arguments.bench),
                       std::back_inserter(results));
   }
-  Json report = checks_report(results);
-  if (arguments.repair) report["restored"] = restored;
+  report.update(checks_report(results));
   context.print(report, render_checks);
   require_no_failure(results, "correct the manifest and apply it, or roll back");
 }
@@ -103,7 +161,7 @@ void status_command(const Context& context) {
   Json report = stack_report(stack);
   report["machine_change"] = machine_change(*session, generation.results).value_or("");
   report["owed_checks"] = Json::array();
-  for (const OwedCheck& check : owed_checks(*session, generation.recipe, generation.results, {})) {
+  for (const OwedCheck& check : owed_checks(*session, generation, {})) {
     report["owed_checks"].push_back(check.name);
   }
   try {
@@ -111,24 +169,44 @@ void status_command(const Context& context) {
     // A stack from a bundle or in an image has no manifest.
     const bool has_manifest =
         !stack.manifest.empty() && (packages.empty() || !packages[0].details.contains(kBundled));
-    if (has_manifest) session->manifest = load_manifest(stack.manifest);
+    if (has_manifest) {
+      session->manifest = load_manifest(stack.manifest);
+      const Target& own = generation.recipe.target;
+      const Target wanted =
+          context.target_for(session->manifest, session->catalog, EarlierTarget{own, true});
+      if (wanted.kind() != own.kind()) session->target = wanted;
+    }
     report["drift"] = has_manifest ? drift(*session, generation.recipe).value_or("") : "";
   } catch (const Error& error) {
     report["drift"] = error.what();
   } catch (const fs::filesystem_error& error) {
     report["drift"] = "cannot read the manifest: " + error.code().message();
   }
+  const HandChanges by_hand = find_hand_changes(*session, generation.paths, Search::EveryFile);
+  if (const std::string changes = by_hand.str(); !changes.empty()) {
+    const std::string drift = text_at(report, "drift");
+    report["drift"] = drift + (drift.empty() ? "" : "; ") + changes;
+    report["notes"].push_back(
+        "`tfprov apply --repair` undoes what was changed by hand, and sets your files aside");
+  }
+  if (const std::string warning = Shadows::in(generation.paths).warning(); !warning.empty())
+    report["notes"].push_back(warning);
   context.print(report, render_status);
 }
 
 void list_command(const Context& context) {
   if (!context.arguments.subject.empty()) {
-    return context.print(packages_report(active_generation(context.stack_to_use()).recipe.solution),
-                         render_packages);
+    const Stack stack = context.stack_to_use();
+    const Generation generation = active_generation(stack);
+    const HandChanges changes = find_hand_changes(
+        *context.session_for(stack, generation.recipe.target), generation.paths, Search::Quick);
+    return context.print(installed_report(generation.recipe.solution, changes), render_packages);
   }
   Json report;
   report["stacks"] = Json::array();
-  for (const Stack& stack : context.stacks.all()) report["stacks"].push_back(stack_report(stack));
+  for (const Stack& stack : context.stacks.all())
+    report["stacks"].emplace_back(stack_report(stack))["reference"] =
+        context.stacks.reference_to(stack);
   for (const Stack& stack : context.site_stacks())
     report["stacks"].emplace_back(stack_report(stack))["site"] = true;
   context.print(report, render_stacks);
@@ -138,43 +216,53 @@ void history_command(const Context& context) {
   context.print(history_report(context.stack_to_use()), render_history);
 }
 
-void rollback_command(const Context& context) {
+void rollback_command(const ChangingContext& context) {
   const Stack stack = context.stack_to_change();
   // Not the active generation's target: its record may be the very thing that is broken.
   const std::unique_ptr<Session> session = context.session_for(stack, this_machine());
-  const RolledBack result = roll_back(*session, stack.folder, context.arguments.generation,
-                                      context.arguments.allow_system);
+  const WritableStacks stacks = context.writable_stacks(session->catalog);
+  StackWriter writer(stacks, stack.folder);
+  const RolledBack result =
+      roll_back(*session, writer, context.arguments.generation, context.arguments.allow_system);
   Json report = stack_report(result.stack);
   report["restored"] = result.restored;
+  report["set_aside"] = set_aside_report(result.set_aside);
   report["steps"] = steps_report(result.steps);
   report["machine_change"] =
       machine_change(*session, active_generation(result.stack).results).value_or("");
   context.print(report, render_rollback);
 }
 
-void gc_command(const Context& context) {
-  const Arguments& arguments = context.arguments;
-  const Collected collected = collect(*context.session_for(Stack{}, this_machine()), context.stacks,
-                                      {arguments.keep, arguments.most_bytes, arguments.dry_run,
-                                       arguments.site ? context.shared_downloads() : Path()});
-  if (arguments.most_bytes > 0 && collected.bytes_left > arguments.most_bytes)
-    context.progress.warn(
-        "the generations that stay use more than --max-size; lower --keep, or remove a stack");
-  context.print({{"dry_run", arguments.dry_run},
-                 {"generations", collected.generations},
-                 {"entries", collected.entries},
-                 {"bytes", collected.bytes},
-                 {"bytes_left", collected.bytes_left}},
-                render_gc);
+void gc_dry_run_command(const Context& context) {
+  const std::unique_ptr<Session> session = context.session_for(Stack{}, this_machine());
+  context.print(
+      collection_report(context, plan_collection(*session, context.stacks, collection_of(context))),
+      render_gc);
 }
 
-void remove_command(const Context& context) {
-  context.stacks.sweep(context.progress);
+void gc_command(const ChangingContext& context) {
+  const std::unique_ptr<Session> session = context.session_for(Stack{}, this_machine());
+  const Collected collected =
+      collect(*session, context.writable_stacks(session->catalog), collection_of(context));
+  context.print(collection_report(context, collected), render_gc);
+}
+
+void remove_command(const ChangingContext& context) {
+  const WritableStacks stacks =
+      context.writable_stacks(context.session_for(Stack{}, this_machine())->catalog);
+  stacks.sweep();
   const Stack stack = context.stack_to_change();
   Json report;
-  report["steps"] =
-      steps_report(remove_stack(*context.session_for(stack, this_machine()), stack.folder));
-  context.stacks.forget(stack);
+  {
+    StackWriter writer(stacks, stack.folder);
+    report["steps"] =
+        steps_report(remove_stack(*context.session_for(stack, this_machine()), writer));
+    report["set_aside"] = set_aside_report(writer.rescue().taken());
+  }
+  stacks.forget(stack);
+  if (stacks.has(stack.name))
+    report["notes"].push_back(fmt::format("the name stands for the stack in {}",
+                                          stacks.find(stack.name).folder.string()));
   report["name"] = stack.name;
   report["folder"] = stack.folder.string();
   context.print(report, render_remove);

@@ -7,6 +7,7 @@
 #include "engine/install/install.hpp"
 #include "engine/install/supply.hpp"
 #include "engine/outside/change.hpp"
+#include "engine/stack/hand_changes.hpp"
 #include "engine/stack/launchers.hpp"
 
 namespace tfprov {
@@ -17,6 +18,7 @@ std::optional<std::string> staleness(const Session& session, const Lock& lock) {
   const Strings requested = requested_by(session);
   const auto found = lock.solutions.find(session.target.kind());
   if (found == lock.solutions.end()) return "it has no solution for " + session.target.kind();
+  if (found->second.requested == Strings{kMerged}) return "it has not been solved since a merge";
   const auto first_lacking = [](const Strings& lines,
                                 Strings others) -> std::optional<std::string> {
     std::ranges::sort(others);
@@ -38,18 +40,18 @@ class Solutions {
       : session_(session),
         locked_(locked),
         update_(std::move(update)),
-        lock_(read_lock(session.manifest.lock_path())) {}
+        lock_(read_lock(session.manifest.lock_path(), update_.conflict)) {}
 
   /// Calls `use` with the solution, and again with a better one whenever a build shows that the
   /// last rested on incomplete metadata.
   void use(const std::function<void(const Solution&)>& use) {
     constexpr int kMostRounds = 50;
     std::optional<std::string> stale = staleness(session_, lock_);
-    if (update_.everything || !update_.names.empty()) stale = "";
+    if (update_.everything || !update_.names.empty() || lock_.was_mended) stale = "";
     for (int round = 1;; ++round) {
       if (stale) solve(*stale);
       try {
-        return use(lock_.solutions.at(session_.target.kind()));
+        return use(solved_ ? *solved_ : lock_.solutions.at(session_.target.kind()));
       } catch (const Error& error) {
         if (error.code() != ErrorCode::Outdated || round == kMostRounds) throw;
         stale = error.diagnostic().cause;
@@ -60,17 +62,25 @@ class Solutions {
 
   /// Whether there was anything to write.
   bool save() const {
-    return solved_ && save_solution(session_, lock_.solutions.at(session_.target.kind()));
+    if (!solved_) EditLock::clear(session_.manifest.lock_path());
+    return solved_ && save_solution(session_, *solved_, update_.conflict);
   }
 
-  static bool save_solution(const Session& session, const Solution& solution) {
-    // Read again: another target's solution may have been written meanwhile.
+  static bool save_solution(const Session& session, const Solution& solution,
+                            MergeConflict conflict = MergeConflict::Refuse) {
+    // Read again, in turn: another target's solution may have been written meanwhile.
     const Path path = session.manifest.lock_path();
-    Lock lock = read_lock(path);
+    const EditLock turn(path);
+    Lock lock = read_lock(path, conflict);
     lock.solutions[session.target.kind()] = solution;
     const std::string text = lock_text(lock);
     if (read_file_if_present(path) == text) return false;
     replace_file(path, text, Durability::Synced);
+    for (const auto& [kind, other] : lock.solutions) {
+      if (other.requested == Strings{kMerged})
+        session.progress.warn(
+            fmt::format("{} must be locked again too, since the merge changed it", kind));
+    }
     return true;
   }
 
@@ -85,16 +95,15 @@ class Solutions {
                    .remedy = "run `tfprov lock` for this target, or apply without --locked"});
     }
     session_.progress.say("Resolving " + session_.manifest.name);
-    Solution& solution = lock_.solutions[session_.target.kind()];
-    solution = resolve(session_, solution, std::exchange(update_, {}));
-    solved_ = true;
+    // Every round starts from the lock, so the result does not depend on how many it takes.
+    solved_ = resolve(session_, lock_.solutions[session_.target.kind()], update_);
   }
 
   const Session& session_;
   bool locked_;
   Update update_;
   Lock lock_;
-  bool solved_ = false;
+  std::optional<Solution> solved_;
 };
 
 void require_own_platform(const Session& session, const std::string& deed, std::string remedy) {
@@ -132,12 +141,13 @@ OutsideChange::Consent consent_of(const Options& options) {
   return options.allow_system ? OutsideChange::Consent::Everything : OutsideChange::Consent::None;
 }
 
-Applied execute(const Session& session, const Stacks& stacks, StackWriter& writer,
+Applied execute(const Session& session, const WritableStacks& stacks, StackWriter& writer,
                 OutsideChange& outside, Recipe recipe, const Options& options,
                 const std::function<void()>& before_switch) {
   const Stack& stack = writer.stack();
-  Plan plan = make_plan(session, stack, std::move(recipe), options.checks);
-  const uint64_t number = plan.changes ? stack.next_generation() : stack.active;
+  Plan plan = make_plan(session, stack, std::move(recipe), options.plan);
+  const std::optional<VerifyOptions>& checks = options.plan.checks;
+  const uint64_t number = plan.changes ? writer.begin_generation() : stack.active;
   if (plan.changes) require_symbolic_links(stack.folder);
   // Before any build, which may need what an installer brings.
   outside.begin(plan.wanted);
@@ -148,20 +158,23 @@ Applied execute(const Session& session, const Stacks& stacks, StackWriter& write
                               ? install_generation(session, plan.recipe, stack.paths(number))
                               : Generation::read(stack.paths(number));
   const Strings restored =
-      options.repair && !plan.changes ? repair(session, generation) : Strings();
+      options.plan.repair && !plan.changes ? repair(session, writer, generation) : Strings();
   if (!restored.empty()) generation.results.clear();
   const bool new_checks = generation.recipe.checks != plan.recipe.checks;
   // A recorded failure may be of a check that no longer applies, and verifying drops it.
   const bool owes =
       !restored.empty() || std::ranges::count(plan.steps, "verify", &Step::kind) > 0 ||
       std::ranges::count(generation.results, CheckResult::Status::Failed, &CheckResult::status) > 0;
+  const Target& target = plan.recipe.target;
+  const bool new_target = generation.recipe.target.flags != target.flags ||
+                          generation.recipe.target.written != target.written;
   generation.recipe = plan.recipe;
-  if (options.checks && (owes || new_checks)) {
-    verify(session, generation, session.manifest.folder(), *options.checks);
+  if (checks && (owes || new_checks)) {
+    verify(session, generation, session.manifest.folder(), *checks);
   }
-  if (plan.changes || owes || new_checks)
-    generation.write(plan.changes ? Durability::Cached : Durability::Synced);
-  if (options.checks) {
+  if (plan.changes || owes || new_checks || new_target)
+    writer.record(generation, plan.changes ? Durability::Cached : Durability::Synced);
+  if (checks) {
     require_no_failure(
         generation.results,
         stack.active == 0
@@ -172,9 +185,18 @@ Applied execute(const Session& session, const Stacks& stacks, StackWriter& write
   outside.make_so(plan.wanted, Outside::Moment::BeforeSwitch);
   before_switch();
   writer.switch_to(number, session.manifest.name, session.manifest.path);
-  stacks.remember(stack);
+  using Claim = WritableStacks::Claim;
+  stacks.remember(stack, options.replace ? Claim::TakeOver : Claim::IfFreeOrOwn);
   outside.finish(plan.wanted);
-  return {std::move(plan), stack, std::move(generation.results), restored};
+
+  if (const std::string warning = Shadows::in(generation.paths).warning(); !warning.empty())
+    plan.notes.push_back(warning);
+  if (stacks.reference_to(stack) != stack.name) {
+    plan.notes.push_back(fmt::format(
+        "the name {} stands for the stack of {}; name this one by its folder, or pass --replace",
+        stack.name, stacks.find(stack.name).manifest.string()));
+  }
+  return {std::move(plan), stack, std::move(generation.results), restored, writer.rescue().taken()};
 }
 
 Recipe for_this_machine(const Session& session, Recipe recipe) {
@@ -206,7 +228,7 @@ Plan plan_manifest(const Session& session, const Stacks& stacks, const Options& 
   if (!options.replace) require_owner(stack, session.manifest);
   Plan plan;
   Solutions(session, options.locked).use([&](const Solution& solution) {
-    plan = make_plan(session, stack, make_recipe(session, solution), options.checks);
+    plan = make_plan(session, stack, make_recipe(session, solution), options.plan);
   });
   return plan;
 }
@@ -235,10 +257,10 @@ Locked lock_manifest(const Session& session, const Update& update, bool locked) 
   return {std::move(solution), solutions.save()};
 }
 
-Applied apply_manifest(const Session& session, const Stacks& stacks, const Options& options,
+Applied apply_manifest(const Session& session, const WritableStacks& stacks, const Options& options,
                        const std::function<void()>& before_switch) {
   require_own_platform(session);
-  StackWriter writer(stacks.folder_for(session.manifest, options.prefix), session.progress);
+  StackWriter writer(stacks, stacks.folder_for(session.manifest, options.prefix));
   if (!options.replace) require_owner(writer.stack(), session.manifest);
   Solutions solutions(session, options.locked);
   OutsideChange outside(session, writer.stack().folder, consent_of(options));
@@ -253,10 +275,10 @@ Applied apply_manifest(const Session& session, const Stacks& stacks, const Optio
   return applied;
 }
 
-Applied apply_saved_plan(const Session& session, const Stacks& stacks, const SavedPlan& saved,
-                         const Options& options) {
+Applied apply_saved_plan(const Session& session, const WritableStacks& stacks,
+                         const SavedPlan& saved, const Options& options) {
   require_own_platform(session);
-  StackWriter writer(stacks.folder_for(session.manifest, saved.stack_folder), session.progress);
+  StackWriter writer(stacks, stacks.folder_for(session.manifest, saved.stack_folder));
   saved.require_current(session, writer.stack());
   OutsideChange outside(session, writer.stack().folder, consent_of(options));
   return execute(session, stacks, writer, outside, saved.recipe, options, [&] {
@@ -268,33 +290,29 @@ Plan plan_bundle(const Session& session, const Stacks& stacks, Recipe recipe,
                  const Options& options) {
   const Stack stack = Stack::read(stacks.folder_for(session.manifest, options.prefix));
   if (!options.replace) require_owner(stack, session.manifest);
-  return make_plan(session, stack, for_this_machine(session, std::move(recipe)), options.checks);
+  return make_plan(session, stack, for_this_machine(session, std::move(recipe)), options.plan);
 }
 
-Applied apply_bundle(const Session& session, const Stacks& stacks, Recipe recipe,
+Applied apply_bundle(const Session& session, const WritableStacks& stacks, Recipe recipe,
                      const Options& options) {
   require_own_platform(session, "apply " + session.manifest.path.string(),
                        "pack it with --platform " + this_machine().platform);
   recipe = for_this_machine(session, std::move(recipe));
-  StackWriter writer(stacks.folder_for(session.manifest, options.prefix), session.progress);
+  StackWriter writer(stacks, stacks.folder_for(session.manifest, options.prefix));
   if (!options.replace) require_owner(writer.stack(), session.manifest);
   OutsideChange outside(session, writer.stack().folder, consent_of(options));
   return execute(session, stacks, writer, outside, std::move(recipe), options, [] {});
 }
 
-Strings repair(const Session& session, const Generation& generation) {
-  if (const Path aside = set_added_files_aside(session, generation); !aside.empty())
-    session.progress.say("Moved the files that were added to " + aside.string());
-  return repair_generation(session, generation, Scrutiny::Contents);
+Strings repair(const Session& session, StackWriter& writer, const Generation& generation) {
+  writer.rescue().take_added_files(generation);
+  return repair_generation(session, generation, Scrutiny::Contents, writer.rescue());
 }
 
-RolledBack roll_back(const Session& session, const Path& stack_folder,
+RolledBack roll_back(const Session& session, StackWriter& writer,
                      std::optional<uint64_t> generation, bool allow_system) {
-  StackWriter writer(stack_folder, session.progress);
   const Stack& stack = writer.stack();
-  const auto active = std::ranges::find(stack.generations, stack.active);
-  const uint64_t number =
-      generation.value_or(active == stack.generations.begin() ? 0 : *std::prev(active));
+  const uint64_t number = generation.value_or(stack.way_back.empty() ? 0 : stack.way_back.back());
   if (!has(stack.generations, number)) {
     throw Error({.code = ErrorCode::Usage,
                  .what = generation ? fmt::format("{} has no generation {}", stack.name, number)
@@ -304,19 +322,21 @@ RolledBack roll_back(const Session& session, const Path& stack_folder,
   }
   const Generation wanted = Generation::read(stack.paths(number));
   OutsideChange outside(
-      session, stack_folder,
+      session, stack.folder,
       allow_system ? OutsideChange::Consent::Everything : OutsideChange::Consent::GoingBack);
   outside.begin(wanted);
-  Strings restored = repair_generation(session, wanted, Scrutiny::Stamps);
+  // Otherwise the restored version of a package would be mixed with the one that replaced it.
+  if (find_hand_changes(session, wanted.paths, Search::Quick).replaces_packages())
+    writer.rescue().take_added_files(wanted);
+  Strings restored = repair_generation(session, wanted, Scrutiny::Stamps, writer.rescue());
   outside.make_so(wanted, Outside::Moment::BeforeSwitch);
   writer.switch_to(number, stack.name, stack.manifest);
   outside.finish(wanted);
-  return {stack, std::move(restored), outside.steps()};
+  return {stack, std::move(restored), outside.steps(), writer.rescue().taken()};
 }
 
-std::vector<Step> remove_stack(const Session& session, const Path& stack_folder) {
-  StackWriter writer(stack_folder, session.progress);
-  OutsideChange outside(session, stack_folder, OutsideChange::Consent::GoingBack);
+std::vector<Step> remove_stack(const Session& session, StackWriter& writer) {
+  OutsideChange outside(session, writer.stack().folder, OutsideChange::Consent::GoingBack);
   const Generation nothing{.paths = writer.stack().paths(0), .recipe = {.target = this_machine()}};
   writer.remove([&] {
     outside.begin(nothing);

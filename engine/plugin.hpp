@@ -19,8 +19,18 @@ namespace tfprov {
 struct SourceRequest {
   Universe& universe;
   const std::vector<LockedPackage>& pins;
+  const std::vector<LockedPackage>& earlier;  // The lock's packages, even those being updated.
   /// If set, the source wants what builds this package, not what the manifest lists.
   const LockedPackage* to_build;
+};
+
+/// A package that another installer has put into a generation, or taken out of it.
+struct HandInstalled {
+  std::string source;
+  std::string name;
+  std::string version;
+  bool replaces = false;  // tfprov had installed one of this name.
+  bool is_removed = false;
 };
 
 struct StoredPackage {
@@ -87,8 +97,11 @@ class Plugin {
   virtual void lay_out(const std::vector<const StoredPackage*>& packages, Layout& layout) = 0;
   /// Once every package is laid out and the activation is whole.
   virtual void finish(Layout& /*layout*/) {}
-  /// Packages that another installer put into a generation.
-  virtual Strings installed_by_hand(const Path& /*prefix*/) { return {}; }
+  /// `files` is what tfprov installed there.
+  virtual std::vector<HandInstalled> installed_by_hand(const GenerationPaths& /*paths*/,
+                                                       const FileList& /*files*/) {
+    return {};
+  }
 };
 
 /// What one command works with. The command line fills it, and alone knows the plugins.

@@ -114,7 +114,8 @@ checks:
       - python
       - -c
       - |
-        import ctypes, platform, ssl, zlib
+        import ctypes, platform, ssl, sysconfig, zlib
+        sysconfig.get_config_vars()  # It has the prefix in it, and pip needs it.
         print("Python " + platform.python_version())
 
   import numpy:

@@ -4,18 +4,15 @@
 
 namespace tfprov::windows {
 
-/// Starts a program that ends when this process does. Its own children are free. Empty on failure.
-inline HANDLE start_child(const wchar_t* program, wchar_t* line, wchar_t* environment,
+inline void set_limits(HANDLE job, DWORD flags) {
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  limits.BasicLimitInformation.LimitFlags = flags;
+  SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+}
+
+/// Starts a program in `job`. Empty on failure.
+inline HANDLE start_child(HANDLE job, const wchar_t* program, wchar_t* line, wchar_t* environment,
                           const wchar_t* folder, STARTUPINFOW& streams, DWORD flags) {
-  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): statics are thread-safe here.
-  static HANDLE job = [] {
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
-    limits.BasicLimitInformation.LimitFlags =
-        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK;
-    HANDLE made = CreateJobObjectW(nullptr, nullptr);
-    SetInformationJobObject(made, JobObjectExtendedLimitInformation, &limits, sizeof limits);
-    return made;
-  }();
   PROCESS_INFORMATION child{};
   if (CreateProcessW(program, line, nullptr, nullptr, TRUE,
                      flags | CREATE_UNICODE_ENVIRONMENT | CREATE_SUSPENDED, environment, folder,
@@ -33,8 +30,11 @@ inline void become(const wchar_t* program, wchar_t* line, wchar_t* environment) 
   STARTUPINFOW streams{};
   GetStartupInfoW(&streams);
   SetConsoleCtrlHandler([](DWORD) -> BOOL { return TRUE; }, TRUE);
+  // The program ends when this process does, and its own children are free.
+  HANDLE job = CreateJobObjectW(nullptr, nullptr);
+  set_limits(job, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK);
   HANDLE child =
-      start_child(program, line, environment, nullptr, streams, CREATE_DEFAULT_ERROR_MODE);
+      start_child(job, program, line, environment, nullptr, streams, CREATE_DEFAULT_ERROR_MODE);
   if (child == nullptr) return;
   DWORD status = 1;
   WaitForSingleObject(child, INFINITE);

@@ -13,7 +13,7 @@ namespace {
 
 // The mark, the entries, an index in JSON, and last that index's SHA-256 and size.
 constexpr std::string_view kMark = "tfprov-bundle\n";
-constexpr Format kBundleFormat{"bundle", 1, "copy it again, or make it again with `tfprov pack`"};
+constexpr Format kBundleFormat{"bundle", 2, "copy it again, or make it again with `tfprov pack`"};
 constexpr size_t kTrailerSize = 64 + 20;
 
 [[noreturn]] void refuse(std::string cause, std::string remedy) {
@@ -71,6 +71,7 @@ void pack(const Session& session, Recipe recipe, const Path& path) {
   require_portable(recipe);
   if (fs::exists(path) && !Bundle::is_one(path))
     fail_at({path.string()}, "this file exists and is not a bundle", "give -o another name");
+  recipe = without_secrets(std::move(recipe), session.progress);
   const Store::Workspace scratch(session.store);
   std::vector<LockedPackage>& packages = recipe.solution.packages;
   std::vector<std::string> keys(packages.size());

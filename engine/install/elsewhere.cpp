@@ -5,7 +5,7 @@
 #include "engine/install/install.hpp"
 #include "engine/install/link.hpp"
 #include "engine/install/supply.hpp"
-#include "engine/stack/stack.hpp"
+#include "engine/stack/writer.hpp"
 
 namespace tfprov {
 namespace {
@@ -53,8 +53,10 @@ void install_elsewhere(const Session& session, const Recipe& recipe, const Elsew
                        const std::function<void(const Layout&)>& use) {
   supply(session, recipe.solution, Scrutiny::Contents,
          [&](const std::vector<StoredPackage>& packages) {
-           StackWriter writer(elsewhere.here(elsewhere.stack), session.progress);
-           const GenerationPaths paths = writer.stack().paths(1);
+           const WritableStacks stacks(elsewhere.root, WritableStacks::Users::One, {},
+                                       session.progress);
+           StackWriter writer(stacks, elsewhere.here(elsewhere.stack));
+           const GenerationPaths paths = writer.stack().paths(writer.begin_generation());
            const Layout layout =
                plan_layout(session, recipe, packages, Stack{elsewhere.stack}.paths(1).prefix);
            FileList files = link_files(layout, paths.prefix);
@@ -66,7 +68,7 @@ void install_elsewhere(const Session& session, const Recipe& recipe, const Elsew
              accept_changes(paths.prefix, files);
            }
            write_own_files(paths, layout, files, elsewhere.tfprov);
-           Generation{.paths = paths, .recipe = recipe}.write(Durability::Cached);
+           writer.record({.paths = paths, .recipe = recipe}, Durability::Cached);
            writer.switch_to(1, session.manifest.name, {});
            use(layout);
          });

@@ -9,7 +9,7 @@
 #include "engine/install/link.hpp"
 #include "engine/install/supply.hpp"
 #include "engine/stack/launchers.hpp"
-#include "engine/verify/files.hpp"
+#include "engine/stack/usage.hpp"
 
 namespace tfprov {
 namespace {
@@ -57,7 +57,7 @@ Layout plan_layout(const Session& session, const Recipe& recipe,
                    const std::vector<StoredPackage>& packages, const Path& prefix) {
   Layout layout = lay_out(session, packages, prefix, session.progress);
   if (!kOnWindows) expose_libraries(session.catalog, layout);
-  layout.activation.edits.push_back({"TFPROV_PREFIX", EnvEdit::Action::Set, prefix.string()});
+  layout.activation.edits.push_back({kPrefixVariable, EnvEdit::Action::Set, prefix.string()});
   for (const EnvEdit& edit : recipe.env)
     layout.activation.last_edits.push_back(
         expanded(edit, prefix, layout.python ? layout.python->site_packages : ""));
@@ -70,7 +70,7 @@ void write_own_files(const GenerationPaths& paths, const Layout& layout, const F
   write_file_list(paths.files(), files);
   write_activation(paths.activation(), layout.activation);
   write_launchers(paths, tfprov, GenerationPaths{layout.prefix()}.stack_folder());
-  write_new_file(paths.pin(), "");
+  write_pin(paths);
   write_new_file(paths.birthplace(), layout.prefix().string());
 }
 
@@ -86,30 +86,16 @@ Generation install_generation(const Session& session, const Recipe& recipe,
   return {.paths = paths, .created = std::time(nullptr), .recipe = recipe};
 }
 
-Path set_added_files_aside(const Session& session, const Generation& generation) {
-  const GenerationPaths& paths = generation.paths;
-  const Strings added = added_files(session.catalog, generation, read_file_list(paths.files()));
-  if (added.empty()) return {};
-  Path aside = paths.stack_folder() / "set-aside" / unique_name();
-  for (const std::string& path : added) {
-    fs::create_directories((aside / path).parent_path());
-    fs::rename(paths.prefix / path, aside / path);
-    // An empty folder would still import, as a namespace package.
-    std::error_code not_empty;
-    for (Path folder = (paths.prefix / path).parent_path(); fs::remove(folder, not_empty);)
-      folder = folder.parent_path();
-  }
-  return aside;
-}
-
-Strings repair_generation(const Session& session, const Generation& generation, Scrutiny scrutiny) {
+Strings repair_generation(const Session& session, const Generation& generation, Scrutiny scrutiny,
+                          Rescue& rescue) {
   const Path& prefix = generation.paths.prefix;
   const FileList files = read_file_list(generation.paths.files());
   const std::vector<const FileRecord*> damaged = find_damage(prefix, files, scrutiny);
   if (damaged.empty()) return {};
   supply(session, generation.recipe.solution, scrutiny,
          [&](const std::vector<StoredPackage>& packages) {
-           restore_files(plan_layout(session, generation.recipe, packages, prefix), damaged);
+           restore_files(plan_layout(session, generation.recipe, packages, prefix), damaged,
+                         rescue);
          });
   sync_file_system(prefix);
   Strings paths;

@@ -2,6 +2,7 @@
 
 #include "engine/plugin.hpp"
 #include "engine/stack/generation.hpp"
+#include "engine/stack/rescue.hpp"
 
 namespace tfprov {
 
@@ -18,11 +19,9 @@ Generation install_generation(const Session& session, const Recipe& recipe,
                               const GenerationPaths& paths);
 
 /// Restores the files of a generation that differ from what was installed; returns their paths.
-/// Uses the network only for a file whose copy in the store was damaged with it.
-Strings repair_generation(const Session& session, const Generation& generation, Scrutiny scrutiny);
-
-/// Moves files that were added to a generation into a new folder of the stack, which it returns.
-/// Empty if there are none.
-Path set_added_files_aside(const Session& session, const Generation& generation);
+/// What stood there goes to `rescue`. Uses the network only for a file whose copy in the store was
+/// damaged with it.
+Strings repair_generation(const Session& session, const Generation& generation, Scrutiny scrutiny,
+                          Rescue& rescue);
 
 }  // namespace tfprov

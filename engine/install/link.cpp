@@ -149,12 +149,12 @@ FileList link_layout(const Layout& layout, Progress& progress) {
   return files;
 }
 
-void restore_files(const Layout& layout, const std::vector<const FileRecord*>& damaged) {
+void restore_files(const Layout& layout, const std::vector<const FileRecord*>& damaged,
+                   Rescue& rescue) {
   FileLinker linker;
   for (const FileRecord* file : damaged) {
     const Path target = layout.prefix() / file->path;
-    const Path draft = target.parent_path() / (".tfprov-" + unique_name());
-    fs::create_directories(target.parent_path());
+    const Path draft = layout.prefix() / kOwnFolder / (".tfprov-" + unique_name());
     const auto placement = layout.placements().find(file->path);
     const FileRecord made = placement == layout.placements().end()
                                 ? FileRecord{}
@@ -166,7 +166,12 @@ void restore_files(const Layout& layout, const std::vector<const FileRecord*>& d
                    .cause = "an install script, a build or another release of tfprov wrote it",
                    .remedy = "remove the stack and apply it again"});
     }
-    if (kOnWindows) fs::remove(target);  // It is read-only, and may be loaded.
+    if (file->type == Type::Folder && fs::is_directory(target)) {  // Made for an earlier file.
+      fs::remove(draft);
+      continue;
+    }
+    rescue.take(layout.prefix(), file->path);
+    fs::create_directories(target.parent_path());
     fs::rename(draft, target);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/install/layout.hpp"
+#include "engine/stack/rescue.hpp"
 
 namespace tfprov {
 
@@ -15,7 +16,9 @@ void run_scripts(const Layout& layout, Progress& progress);
 /// caches, and could not be restored in any case.
 void accept_changes(const Path& folder, FileList& files);
 
-/// Writes the `damaged` paths of a linked layout again, each replaced in one step.
-void restore_files(const Layout& layout, const std::vector<const FileRecord*>& damaged);
+/// Writes the `damaged` paths of a generation again. What stood there goes to `rescue` only once
+/// its replacement is ready.
+void restore_files(const Layout& layout, const std::vector<const FileRecord*>& damaged,
+                   Rescue& rescue);
 
 }  // namespace tfprov

@@ -1,5 +1,6 @@
 #include "engine/lock/lock.hpp"
 
+#include "base/error.hpp"
 #include "base/json.hpp"
 
 namespace tfprov {
@@ -18,6 +19,67 @@ void for_optional_members(Package& package, Visit visit) {
   visit("depends", package.depends);
   visit("constrains", package.constrains);
   visit("details", package.details);
+}
+
+Lock parse_lock(std::string_view text, const Path& path) {
+  Lock lock;
+  parse_document(kLockFormat, text, path,
+                 [&](const Json& json) { json.at("solutions").get_to(lock.solutions); });
+  return lock;
+}
+
+/// The text with only our side of each conflict, and with only theirs.
+std::array<std::string, 2> sides_of(std::string_view text) {
+  enum class Part { Common, Ours, Base, Theirs };
+  constexpr std::array kMarkers{std::pair{"<<<<<<<", Part::Ours}, std::pair{"|||||||", Part::Base},
+                                std::pair{"=======", Part::Theirs},
+                                std::pair{">>>>>>>", Part::Common}};
+  std::array<std::string, 2> sides;
+  Part part = Part::Common;
+  for (const std::string_view line : split(text, '\n')) {
+    const auto* marker = std::ranges::find_if(
+        kMarkers, [&](const auto& known) { return line.starts_with(known.first); });
+    if (marker != kMarkers.end()) {
+      part = marker->second;
+      continue;
+    }
+    if (part == Part::Common || part == Part::Ours) sides[0].append(line).append("\n");
+    if (part == Part::Common || part == Part::Theirs) sides[1].append(line).append("\n");
+  }
+  return sides;
+}
+
+Solution merge(const Solution& ours, const Solution& theirs) {
+  if (Json(ours) == Json(theirs)) return ours;
+  std::map<std::pair<std::string, std::string>, const LockedPackage*> pins;
+  for (const Solution* side : {&ours, &theirs}) {
+    for (const LockedPackage& package : side->packages) {
+      const auto [known, is_new] = pins.try_emplace({package.source, package.name}, &package);
+      if (is_new || known->second == nullptr) continue;
+      if (known->second->version != package.version ||
+          known->second->detail("commit") != package.detail("commit"))
+        known->second = nullptr;
+    }
+  }
+  Solution merged{.requested = {kMerged}};
+  for (const auto& pin : pins) {
+    if (pin.second != nullptr) merged.packages.push_back(*pin.second);
+  }
+  return merged;
+}
+
+Lock mend(std::string_view text, const Path& path) {
+  std::array<std::string, 2> sides = sides_of(text);
+  // git merges lines, so what it has put together for one side need not be JSON.
+  if (!Json::accept(sides[0])) sides[0] = sides[1];
+  if (!Json::accept(sides[1])) sides[1] = sides[0];
+  Lock lock = parse_lock(sides[0], path);
+  for (const auto& [kind, theirs] : parse_lock(sides[1], path).solutions) {
+    Solution& ours = lock.solutions.try_emplace(kind, theirs).first->second;
+    ours = merge(ours, theirs);
+  }
+  lock.was_mended = true;
+  return lock;
 }
 
 }  // namespace
@@ -68,12 +130,14 @@ void from_json(const Json& json, Solution& solution) {
   solution.notes = texts_at(json, "notes");
 }
 
-Lock read_lock(const Path& path) {
-  Lock lock;
-  if (!fs::exists(path)) return lock;
-  read_document(kLockFormat, path,
-                [&](const Json& json) { json.at("solutions").get_to(lock.solutions); });
-  return lock;
+Lock read_lock(const Path& path, MergeConflict conflict) {
+  const std::optional<std::string> text = read_file_if_present(path);
+  if (!text) return {};
+  const std::optional<int> marker = merge_marker_line(*text);
+  if (!marker) return parse_lock(*text, path);
+  if (conflict == MergeConflict::Mend) return mend(*text, path);
+  fail_at({path.string(), *marker, 1}, "the lock has the markers of a merge conflict",
+          "run `tfprov lock`, which keeps the pins that both sides agree on");
 }
 
 std::string lock_text(const Lock& lock) {

@@ -51,12 +51,23 @@ struct Solution {
   Strings notes{};
 };
 
+/// All that a mended solution has under `requested`.
+constexpr const char* kMerged = "the two sides of a merge";
+
 struct Lock {
+  bool was_mended = false;
   std::map<std::string, Solution> solutions;  // By Target::kind.
 };
 
+enum class MergeConflict {
+  Refuse,
+  /// A solution on which the two sides differ keeps the pins that neither contradicts, and is out
+  /// of date.
+  Mend
+};
+
 /// Empty if there is no such file.
-Lock read_lock(const Path& path);
+Lock read_lock(const Path& path, MergeConflict conflict = MergeConflict::Refuse);
 std::string lock_text(const Lock& lock);
 
 void to_json(nlohmann::json& json, const LockedPackage& package);

@@ -116,7 +116,20 @@ void read_variable(const Yaml& variable, std::vector<EnvEdit>& edits) {
     edits.push_back({name, variable ? Action::Set : Action::Unset, variable.text_or("")});
     return;
   }
-  variable.only({"prepend", "append", "flags"});
+  variable.only({"prepend", "append", "flags", "secret", "public", "from_env"});
+  const Yaml& source = variable["from_env"];
+  if ((variable["secret"] || variable["public"] || source) && variable.children.size() > 1) {
+    fail_at(variable.where, "`secret`, `public` and `from_env` each give the whole value",
+            "keep one key");
+  }
+  if (variable["secret"])
+    edits.push_back({name, Action::Set, variable["secret"].text(), EnvEdit::Secrecy::Secret});
+  if (variable["public"])
+    edits.push_back({name, Action::Set, variable["public"].text(), EnvEdit::Secrecy::Public});
+  if (source && !is_word(source.text(), "_"))
+    fail_at(source.where, "`from_env` takes the name of a variable",
+            "write it as {from_env: HF_TOKEN}");
+  if (source) edits.push_back({name, Action::FromCaller, source.text()});
   for (const auto& [key, action] :
        {std::pair{"prepend", Action::Prepend}, std::pair{"append", Action::Append},
         std::pair{"flags", Action::AddFlag}}) {
@@ -177,6 +190,21 @@ std::vector<EnvEdit> read_env(const Yaml& variables) {
   return edits;
 }
 
+bool EnvEdit::holds_secret() const {
+  return !is_deferred() &&
+         (secrecy == Secrecy::Secret || (secrecy == Secrecy::ByItsLooks && is_secret(name, value)));
+}
+
+Secrets Manifest::secrets() const {
+  Secrets secrets;
+  for (const EnvEdit& edit : env) {
+    if (edit.holds_secret()) secrets.add(edit.value);
+    if (edit.action == EnvEdit::Action::FromCaller)
+      secrets.add(environment_variable(edit.value.c_str()).value_or(""));
+  }
+  return secrets;
+}
+
 const StackEntry* Manifest::entry(std::string_view component) const {
   const auto found = std::ranges::find(stack, component, &StackEntry::name);
   return found == stack.end() ? nullptr : &*found;
@@ -200,6 +228,10 @@ Path manifest_path(const Path& path) {
 }
 
 Manifest parse_manifest(const Path& path, std::string text) {
+  if (const std::optional<int> line = merge_marker_line(text)) {
+    fail_at({path.string(), *line, 1}, "the manifest has the markers of a merge conflict",
+            "keep the lines that you want, and delete the markers");
+  }
   const Yaml root = Yaml::parse(text, path.string());
   root.only({"name", "stack", "pip", "conda", "archives", "env", "persist", "installers", "target",
              "as_of", "prereleases", "overrides", "ignore_rules", "provides", "sources", "verify"});
@@ -265,6 +297,17 @@ Manifest load_manifest(const Path& path) {
     fail_at(file, "this is too large for a manifest", "keep it under 1 MiB");
   }
   return parse_manifest(path, read_file(path));
+}
+
+std::vector<EnvEdit> read_manifest_env(const Path& path) {
+  try {
+    return read_env(Yaml::parse(read_file(path), path.string())["env"]);
+  } catch (const Error&) {
+    return {};
+  } catch (const fs::filesystem_error& error) {
+    if (is_shortage(error.code())) throw;
+    return {};
+  }
 }
 
 }  // namespace tfprov

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "base/yaml.hpp"
 #include "engine/catalog/version_range.hpp"
@@ -38,14 +39,33 @@ struct ArchiveSpec {
 };
 
 struct EnvEdit {
-  enum class Action { Set, Prepend, Append, Unset, AddFlag };
+  enum class Action {
+    Set,
+    Prepend,
+    Append,
+    Unset,
+    AddFlag,
+    FromManifest,  // It stands for the manifest's edits of a secret, which are read at run time.
+    FromCaller,    // `value` names the variable of the caller's that has it.
+  };
+  enum class Secrecy { ByItsLooks, Secret, Public };
 
   std::string name;
   Action action = Action::Set;
   std::string value{};
 
+  Secrecy secrecy = Secrecy::ByItsLooks;
+
   /// Whether it adds to the old value.
-  bool extends() const { return action != Action::Set && action != Action::Unset; }
+  bool extends() const {
+    return action == Action::Prepend || action == Action::Append || action == Action::AddFlag;
+  }
+  /// Whether it gets its value only at run time.
+  bool is_deferred() const {
+    return action == Action::FromManifest || action == Action::FromCaller;
+  }
+  /// Whether `value` must be neither printed nor stored.
+  bool holds_secret() const;
   char separator() const { return action == Action::AddFlag ? ' ' : kPathListSeparator; }
   bool operator==(const EnvEdit&) const = default;
 };
@@ -56,6 +76,7 @@ struct CommandCheck {
   Strings run;
   std::string expect;
   uint64_t timeout_seconds = 0;
+  bool is_redacted = false;  // It has a secret, so only the manifest has it whole.
 
   bool operator==(const CommandCheck&) const = default;
 };
@@ -92,6 +113,8 @@ struct Manifest {
   std::vector<CommandCheck> checks{};
 
   const StackEntry* entry(std::string_view component) const;
+  /// The values of `env` that are secret.
+  Secrets secrets() const;
   Path folder() const { return path.parent_path(); }
   Path lock_path() const { return Path(path).replace_extension(".lock"); }
 };
@@ -99,6 +122,8 @@ struct Manifest {
 /// `path` is as the user gave it, which is how messages name it.
 Manifest parse_manifest(const Path& path, std::string text);
 Manifest load_manifest(const Path& path);
+/// Only its `env`, whatever else is wrong with it. Empty if this user cannot read that.
+std::vector<EnvEdit> read_manifest_env(const Path& path);
 
 /// Absolute. The folder is made canonical, not the file: a linked manifest's lock lies beside the
 /// link.

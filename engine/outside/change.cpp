@@ -32,6 +32,14 @@ Installer installer_of(const Session& session, const Yaml& entry) {
     installer.sha256 = session.fetcher.local_sha256(file);
   }
   installer.place = address_for_lock(installer.place);
+  installer.arguments = redacted(std::move(installer.arguments), session.manifest.secrets());
+  // It runs when the manifest no longer has the entry, so it must be stored whole.
+  if (redacted(installer.uninstall, session.manifest.secrets()) != installer.uninstall) {
+    fail_at(
+        entry.where,
+        fmt::format("the `uninstall` of `{}` has a secret, and would be stored", installer.name),
+        "write ${NAME} in its place, and set that variable");
+  }
   return installer;
 }
 
@@ -50,7 +58,8 @@ void add_outside(const Session& session, Recipe& recipe) {
   // Of the catalog's, only those that say where things are, as CUDA_PATH does. A library path or a
   // framework's setting would reach programs that are not the stack's.
   std::ranges::copy_if(recipe.env, std::back_inserter(recipe.login), [&](const EnvEdit& edit) {
-    return has(manifest.env, edit) ||
+    // A secret is deferred, and so differs from the manifest's edit. The launchers set it.
+    return (has(manifest.env, edit) && !edit.is_deferred()) ||
            (edit.action == EnvEdit::Action::Set && edit.value.starts_with("${prefix}"));
   });
 }

@@ -6,6 +6,7 @@
 #include "cache/hash.hpp"
 #include "engine/install/supply.hpp"
 #include "engine/outside/change.hpp"
+#include "engine/stack/hand_changes.hpp"
 
 namespace tfprov {
 namespace {
@@ -17,8 +18,12 @@ std::string full_version(const LockedPackage& package) {
 void add_package_steps(const Session& session, const Solution& before, Plan& plan) {
   const Solution& after = plan.recipe.solution;
   for (const LockedPackage* package : missing_archives(session, after)) {
-    plan.steps.push_back(
-        {"download", package->name, package->version, package->file, package->size});
+    plan.steps.push_back({.kind = "download",
+                          .name = package->name,
+                          .version = package->version,
+                          .detail = package->file,
+                          .bytes = package->size,
+                          .source = package->source});
   }
   std::map<PackageKey, const LockedPackage*> gone;
   for (const LockedPackage& package : before.packages)
@@ -30,6 +35,7 @@ void add_package_steps(const Session& session, const Solution& before, Plan& pla
         package.from_source && !session.store.contains(store_key(session, package, after));
     if (builds)
       plan.steps.push_back({"build", package.name, package.version, "runs its own build code"});
+    const size_t first_step = plan.steps.size();
     const auto old = gone.extract({package.source, package.name});
     if (!old) {
       plan.steps.push_back({"install", package.name, full_version(package), package.source});
@@ -38,6 +44,7 @@ void add_package_steps(const Session& session, const Solution& before, Plan& pla
       plan.steps.push_back(
           {"change", package.name, full_version(package), "was " + full_version(*old.mapped())});
     }
+    if (plan.steps.size() > first_step) plan.steps.back().source = package.source;
     if (const auto known = session.plugin(package.source).scripts(package, session.store)) {
       for (const std::string& script : *known)
         scripts.push_back({"script", package.name, package.version, script});
@@ -93,6 +100,22 @@ void add_cautions(const Session& session, Plan& plan) {
   plan.notes = solution.notes;
 }
 
+void add_hand_changes(const HandChanges& changes, uint64_t generation, Plan& plan) {
+  Strings extra;
+  for (const HandInstalled& package : changes.packages) {
+    if (!package.replaces) extra.push_back(fmt::format("{}-{}", package.name, package.version));
+  }
+  if (plan.changes && changes.breaks_the_lock()) {
+    plan.notes.push_back(
+        fmt::format("generation {} is no longer as it was installed, and the new one is: {}",
+                    generation, changes.str()));
+  }
+  if (extra.empty()) return;
+  plan.notes.push_back(
+      fmt::format("installed by hand, and not in {}: {}; keep them with `tfprov add`",
+                  plan.changes ? "the new generation" : "the manifest", join(extra, ", ")));
+}
+
 void add_environment_steps(const std::vector<EnvEdit>& before, Plan& plan) {
   const auto add_difference = [&](const std::vector<EnvEdit>& edits,
                                   const std::vector<EnvEdit>& others, const std::string& words) {
@@ -131,30 +154,36 @@ std::string digest_of(const Session& session, const Recipe& recipe) {
     add(store_key(session, package, recipe.solution));
     for (const auto& [key, value] : package.details) add(fmt::format("{}={}", key, value));
   }
-  for (const EnvEdit& edit : recipe.env) add(describe(edit));
+  for (const EnvEdit& edit : recipe.env) add(describe_in_full(edit));
   if (!recipe.persist.empty()) add("persist " + recipe.persist);
   if (!recipe.installers.empty()) add(to_text(recipe.installers));
   return digest.finish();
 }
 
 Recipe make_recipe(const Session& session, Solution solution) {
-  Recipe recipe{session.target, std::move(solution), {}, session.manifest.checks};
+  Recipe recipe{session.target, std::move(solution)};
+  for (const CommandCheck& check : session.manifest.checks)
+    recipe.checks.push_back(redacted(check, session.manifest.secrets()));
   const auto add = [&](const std::vector<EnvEdit>& edits) {
     std::ranges::copy(edits, std::back_inserter(recipe.env));
   };
   add(session.judge().environment(recipe.solution.packages));
   for (const auto& plugin : session.plugins) add(plugin->environment(recipe.solution));
-  add(session.manifest.env);
+  add(with_secrets_deferred(session.manifest.env));
   add_outside(session, recipe);
   recipe.digest = digest_of(session, recipe);
   return recipe;
 }
 
 Plan make_plan(const Session& session, const Stack& stack, Recipe recipe,
-               std::optional<VerifyOptions> checks) {
+               const PlanOptions& options) {
   Plan plan{.stack = stack, .recipe = std::move(recipe)};
   Generation active = stack.generation(stack.active);
   plan.changes = active.recipe.digest != plan.recipe.digest;
+  const HandChanges by_hand = active.recipe.digest.empty() || (options.repair && !plan.changes)
+                                  ? HandChanges()
+                                  : find_hand_changes(session, active.paths, Search::Quick);
+  plan.changes = plan.changes || by_hand.breaks_the_lock();
   plan.wanted = {.paths = stack.paths(plan.changes ? stack.next_generation() : stack.active),
                  .recipe = {.target = plan.recipe.target,
                             .persist = plan.recipe.persist,
@@ -167,16 +196,11 @@ Plan make_plan(const Session& session, const Stack& stack, Recipe recipe,
     require_room(session, plan);
     add_environment_steps(active.recipe.env, plan);
     active.results.clear();
-    for (const auto& plugin : session.plugins) {
-      const Strings dropped = plugin->installed_by_hand(active.paths.prefix);
-      if (dropped.empty()) continue;
-      plan.notes.push_back(fmt::format(
-          "installed by hand, and not in the new generation: {}; keep them with `tfprov add`",
-          join(dropped, ", ")));
-    }
   }
-  if (checks) {
-    for (const OwedCheck& check : owed_checks(session, plan.recipe, active.results, *checks)) {
+  add_hand_changes(by_hand, stack.active, plan);
+  if (options.checks) {
+    active.recipe = plan.recipe;
+    for (const OwedCheck& check : owed_checks(session, active, *options.checks)) {
       plan.steps.push_back({"verify", check.name, "",
                             check.obstacle.empty() ? "" : "cannot run: " + check.obstacle});
     }

@@ -31,9 +31,15 @@ std::string digest_of(const Session& session, const Recipe& recipe);
 /// The session's manifest with its solution.
 Recipe make_recipe(const Session& session, Solution solution);
 
-/// Changes nothing. `checks` is empty when verification is turned off.
+struct PlanOptions {
+  std::optional<VerifyOptions> checks = VerifyOptions{};  // Empty when they are turned off.
+  /// A generation that was changed by hand is restored where it is, and not made anew.
+  bool repair = false;
+};
+
+/// Changes nothing.
 Plan make_plan(const Session& session, const Stack& stack, Recipe recipe,
-               std::optional<VerifyOptions> checks);
+               const PlanOptions& options);
 
 /// Why `solution` cannot run on the session's target.
 std::optional<std::string> misfit(const Session& session, const Solution& solution);

@@ -8,7 +8,7 @@
 namespace tfprov {
 namespace {
 
-constexpr Format kPlanFormat{"plan", 2, "make it again with `tfprov plan MANIFEST --out FILE`"};
+constexpr Format kPlanFormat{"plan", 3, "make it again with `tfprov plan MANIFEST --out FILE`"};
 
 std::string lock_digest(const Manifest& manifest) {
   return sha256(read_file_if_present(manifest.lock_path()).value_or(""));

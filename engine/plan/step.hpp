@@ -16,6 +16,7 @@ struct Step {
   bool system = false;    // It changes the machine, which needs consent.
   bool elevated = false;  // It needs an administrator.
   bool irreversible = false;
+  std::string source{};  // Of its package, since two sources may have one name.
 };
 
 }  // namespace tfprov

@@ -98,6 +98,7 @@ Answer solve(const Session& session, Universe& universe, Problem problem,
 }
 
 std::vector<LockedPackage> packages_of(const Universe& universe, const Answer& answer) {
+  for (const auto& source : universe.sources()) source.second->note_choice(answer.chosen);
   std::vector<LockedPackage> packages;
   for (const auto& [key, candidate] : answer.chosen) {
     if (auto package = universe.source(key.source).lock(key.name, candidate)) {
@@ -128,7 +129,7 @@ std::vector<LockedPackage> resolve_build(const Session& session, const LockedPac
   Universe universe;
   for (const auto& plugin : session.plugins) {
     universe.add(plugin->name(), plugin->name() == package.source
-                                     ? plugin->source({universe, pins, &package})
+                                     ? plugin->source({universe, pins, pins, &package})
                                      : std::make_unique<SettledSource>(plugin->name(), stack));
   }
   Problem problem;
@@ -164,6 +165,7 @@ Strings requested_by(const Session& session) {
   for (const auto& plugin : session.plugins) {
     std::ranges::move(plugin->requested(), std::back_inserter(lines));
   }
+  for (std::string& line : lines) line = without_credentials(line);
   std::ranges::sort(lines);
   return lines;
 }
@@ -176,7 +178,7 @@ Solution resolve(const Session& session, const Solution& earlier, const Update& 
   Universe universe;
   universe.add(kStackSource, make_component_source(judge, universe));
   for (const auto& plugin : session.plugins) {
-    universe.add(plugin->name(), plugin->source({universe, pins, nullptr}));
+    universe.add(plugin->name(), plugin->source({universe, pins, earlier.packages, nullptr}));
   }
   add_catalog_knowledge(judge, universe, problem);
   add_overrides(session.manifest, universe, problem);
@@ -189,7 +191,9 @@ Solution resolve(const Session& session, const Solution& earlier, const Update& 
     std::ranges::move(source.second->notes(), std::back_inserter(solution.notes));
   for (LockedPackage& package : solution.packages) {
     if (!package.from_source) continue;
-    const auto pin = std::ranges::find(pins, package.name, &LockedPackage::name);
+    const auto pin = std::ranges::find_if(pins, [&](const LockedPackage& other) {
+      return other.source == package.source && other.name == package.name;
+    });
     package.build_with =
         resolve_build(session, package, solution.packages,
                       pin == pins.end() ? std::vector<LockedPackage>() : pin->build_with);

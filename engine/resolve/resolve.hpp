@@ -8,6 +8,7 @@ namespace tfprov {
 struct Update {
   bool everything = false;
   Strings names{};
+  MergeConflict conflict = MergeConflict::Refuse;
 };
 
 /// Everything in the manifest that a solution depends on, in a canonical order.

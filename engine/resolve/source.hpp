@@ -90,6 +90,8 @@ class Source {
   virtual std::vector<Rule> dependencies(const std::string& /*name*/, size_t /*candidate*/) {
     return {};
   }
+  /// Told the candidate of every package before any is locked.
+  virtual void note_choice(const std::map<PackageKey, size_t>& /*chosen*/) {}
   /// Empty for a candidate that installs nothing.
   virtual std::optional<LockedPackage> lock(const std::string& name, size_t candidate) = 0;
 

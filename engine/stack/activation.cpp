@@ -4,16 +4,18 @@
 
 #include "base/json.hpp"
 #include "base/system.hpp"
+#include "engine/stack/launchers.hpp"
 
 namespace tfprov {
 namespace {
 
 using Action = EnvEdit::Action;
 
-constexpr Format kActivationFormat{"activation", 2, "remove the stack and apply it again"};
+constexpr Format kActivationFormat{"activation", 3, "remove the stack and apply it again"};
 
 const Strings& action_names() {
-  static const Strings kNames{"set", "prepend", "append", "unset", "add"};
+  static const Strings kNames{"set", "prepend",       "append",     "unset",
+                              "add", "from_manifest", "from_caller"};
   return kNames;
 }
 
@@ -66,7 +68,7 @@ std::vector<EnvEdit> effect_of_scripts(const Activation& activation, const Envir
   }
   for (const auto& gone : before) edits.push_back({gone.first, Action::Unset});
   std::erase_if(edits, [](const EnvEdit& edit) {
-    return !is_word(edit.name, "_") ||
+    return !is_word(edit.name, "_") || edit.name.starts_with(kDescendantMark) ||
            glob_match_any({"_", "PWD", "OLDPWD", "SHLVL", "TFPROV_LINE_*"}, edit.name);
   });
   return edits;
@@ -92,6 +94,7 @@ EnvEdit expanded(EnvEdit edit, const Path& prefix, const std::string& site_packa
 
 void apply_edits(const std::vector<EnvEdit>& edits, Environment& environment) {
   for (const EnvEdit& edit : edits) {
+    if (edit.is_deferred()) continue;
     std::string& value = environment[edit.name];
     if (edit.action == Action::Unset) {
       environment.erase(edit.name);
@@ -105,6 +108,10 @@ void apply_edits(const std::vector<EnvEdit>& edits, Environment& environment) {
   }
 }
 
+void Activation::apply(Environment& environment) const {
+  for (const auto* part : {&edits, &last_edits, &secret_edits}) apply_edits(*part, environment);
+}
+
 Command activated(const Activation& activation, Command command) {
   const bool needs_bash = !kOnWindows && !activation.scripts.empty();
   const Path bash =
@@ -115,26 +122,53 @@ Command activated(const Activation& activation, Command command) {
   if (!needs_bash) {
     apply_edits(effect, command.environment);
     apply_edits(activation.last_edits, command.environment);
+    apply_edits(activation.secret_edits, command.environment);
     return command;
   }
+
+  // Every user can read bash's arguments, so secrets reach it in variables.
+  std::string last_code = code_for(activation.last_edits, Shell::Posix);
+  Environment last = command.environment;
+  apply_edits(activation.last_edits, last);
+  apply_edits(activation.secret_edits, last);
+  for (const EnvEdit& edit : activation.secret_edits) {
+    const std::string carrier = "TFPROV_VALUE_" + edit.name;
+    if (last.contains(edit.name) && command.environment.emplace(carrier, last[edit.name]).second)
+      last_code += fmt::format("export {0}=\"${1}\"\nunset {1}\n", edit.name, carrier);
+  }
   // In a function, the scripts cannot see or shift the user's arguments.
-  const std::string code = fmt::format(
-      "tfprov_activate() {{\n{}}}\ntfprov_activate\n{}exec -- \"$@\"",
-      source_scripts(activation.scripts), code_for(activation.last_edits, Shell::Posix));
+  const std::string code =
+      fmt::format("tfprov_activate() {{\n{}}}\ntfprov_activate\n{}exec -- \"$@\"",
+                  source_scripts(activation.scripts), last_code);
   command.arguments.insert(command.arguments.begin(),
                            {bash.string(), "--norc", "-c", code, "tfprov"});
   return command;
 }
 
-std::string activation_code(const Activation& activation, Shell shell) {
+std::string activation_code(const Activation& activation, Shell shell,
+                            const Strings& secrets_command) {
   const std::string scripts =
       shell == Shell::Posix ? source_scripts(activation.scripts)
                             : code_for(effect_of_scripts(activation, current_environment()), shell);
   return whole_script(
-      code_for(activation.edits, shell) + scripts + code_for(activation.last_edits, shell), shell);
+      code_for(activation.edits, shell) + scripts + code_for(activation.last_edits, shell) +
+          (activation.secret_edits.empty() ? "" : evaluating_code(secrets_command, shell)),
+      shell);
+}
+
+std::string secrets_code(const Activation& activation, Shell shell) {
+  return whole_script(code_for(activation.secret_edits, shell), shell);
 }
 
 std::string describe(const EnvEdit& edit) {
+  return describe_in_full(edit.holds_secret() ? EnvEdit{edit.name, edit.action, "***"} : edit);
+}
+
+std::string describe_in_full(const EnvEdit& edit) {
+  if (edit.action == Action::FromManifest)
+    return fmt::format("read {} from the manifest at run time, since it is a secret", edit.name);
+  if (edit.action == Action::FromCaller)
+    return fmt::format("take {} from the caller's {} at run time", edit.name, edit.value);
   const std::string& action = action_names()[static_cast<size_t>(edit.action)];
   if (edit.action == Action::Unset) return fmt::format("{} {}", action, edit.name);
   if (edit.action == Action::Set) return fmt::format("{} {}={}", action, edit.name, edit.value);
@@ -145,11 +179,13 @@ void to_json(Json& json, const EnvEdit& edit) {
   json["name"] = edit.name;
   json["action"] = action_names()[static_cast<size_t>(edit.action)];
   json["value"] = edit.value;
+  if (edit.secrecy == EnvEdit::Secrecy::Public) json["public"] = true;
 }
 
 void from_json(const Json& json, EnvEdit& edit) {
   json.at("name").get_to(edit.name);
   json.at("value").get_to(edit.value);
+  if (json.contains("public")) edit.secrecy = EnvEdit::Secrecy::Public;
   const auto action = std::ranges::find(action_names(), text_at(json, "action"));
   if (action == action_names().end() || !is_word(edit.name, "_")) {
     throw Error({.what = "a stored edit of the variable `" + edit.name + "` is damaged",
@@ -173,6 +209,39 @@ Activation read_activation(const Path& path) {
     json.at("scripts").get_to(activation.scripts);
     json.at("last_edits").get_to(activation.last_edits);
   });
+  return activation;
+}
+
+Activation activation_of(const GenerationPaths& paths,
+                         const std::function<std::vector<EnvEdit>()>& manifest_env) {
+  Activation activation = read_activation(paths.activation());
+  // The launcher of a lost program fails, where PATH would otherwise lead on to the system's.
+  if (may_have_lost_programs(paths))
+    activation.edits.insert(activation.edits.begin(),
+                            {"PATH", Action::Prepend, paths.launchers().string()});
+
+  std::vector<EnvEdit>& secrets = activation.secret_edits;
+  std::optional<std::vector<EnvEdit>> written;
+  for (EnvEdit& edit : std::exchange(activation.last_edits, {})) {
+    if (edit.action == Action::FromCaller) {
+      if (const auto value = environment_variable(edit.value.c_str()))
+        secrets.push_back({edit.name, Action::Set, *value});
+    } else if (edit.action == Action::FromManifest) {
+      if (!written) written = manifest_env();
+      const size_t before = secrets.size();
+      for (const EnvEdit& own : *written) {
+        if (own.name == edit.name)
+          secrets.push_back(expanded(own, paths.prefix, paths.site_packages()));
+      }
+      if (secrets.size() == before && !environment_variable(edit.name.c_str()))
+        activation.missing_secrets.push_back(edit.name);
+    } else {
+      // Generations of 0.2 have their secrets stored.
+      const bool is_secret =
+          edit.holds_secret() || std::ranges::count(secrets, edit.name, &EnvEdit::name) > 0;
+      (is_secret ? secrets : activation.last_edits).push_back(std::move(edit));
+    }
+  }
   return activation;
 }
 

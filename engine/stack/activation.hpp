@@ -7,6 +7,7 @@
 
 #include "base/process.hpp"
 #include "engine/manifest/manifest.hpp"
+#include "engine/stack/generation.hpp"
 #include "engine/stack/shell_code.hpp"
 
 namespace tfprov {
@@ -16,6 +17,12 @@ struct Activation {
   std::vector<EnvEdit> edits{};       // tfprov's and the packages'.
   Strings scripts{};                  // The packages', for a POSIX shell or for cmd.
   std::vector<EnvEdit> last_edits{};  // The manifest's, so that they win.
+  /// Found at run time. They are never stored, printed or put on a command line.
+  std::vector<EnvEdit> secret_edits{};
+  Strings missing_secrets{};  // Variables that neither the manifest nor the caller has any more.
+
+  /// All but the scripts.
+  void apply(Environment& environment) const;
 };
 
 /// A hidden command, which prints a NUL, then this process's variables as `env -0` does.
@@ -30,15 +37,23 @@ void apply_edits(const std::vector<EnvEdit>& edits, Environment& environment);
 Command activated(const Activation& activation, Command command);
 
 /// Code for a shell to evaluate. For any but a POSIX one, the scripts run now, and their effect
-/// is written.
-std::string activation_code(const Activation& activation, Shell shell);
+/// is written. In place of any secrets, the code runs `secrets_command` and evaluates its output.
+std::string activation_code(const Activation& activation, Shell shell,
+                            const Strings& secrets_command);
+/// That output.
+std::string secrets_code(const Activation& activation, Shell shell);
 
 void write_activation(const Path& path, const Activation& activation);
 Activation read_activation(const Path& path);
+/// What a generation has stored, made ready for use. `manifest_env` is asked only for secrets.
+Activation activation_of(const GenerationPaths& paths,
+                         const std::function<std::vector<EnvEdit>()>& manifest_env);
 
 void to_json(nlohmann::json& json, const EnvEdit& edit);
 void from_json(const nlohmann::json& json, EnvEdit& edit);
-/// Such as `prepend /opt/bin to PATH`.
+/// Such as `prepend /opt/bin to PATH`. It shows no secret.
 std::string describe(const EnvEdit& edit);
+/// The same with any secret, for a digest.
+std::string describe_in_full(const EnvEdit& edit);
 
 }  // namespace tfprov

@@ -2,8 +2,13 @@
 
 #include <ctime>
 #include <set>
+#include <span>
 
+#include <fmt/core.h>
+
+#include "cache/hash.hpp"
 #include "engine/install/supply.hpp"
+#include "engine/stack/usage.hpp"
 
 namespace tfprov {
 namespace {
@@ -26,22 +31,51 @@ void add_keys(const Session& session, const Solution& solution, std::set<std::st
   }
 }
 
-}  // namespace
-
-Collected collect(const Session& session, const Stacks& stacks, const Collection& options) {
-  Collected collected;
-  if (!options.pretend) stacks.sweep(session.progress);
-  for (const Stack& stack : stacks.all()) {
-    std::vector<uint64_t> old =
-        StackWriter(stack.folder, session.progress).prune(options.keep, options.pretend);
-    if (!old.empty()) collected.generations[stack.name] = std::move(old);
+/// The generations of a stack that can go. Their pins are added to `pins`.
+std::vector<uint64_t> choose_generations(const Stacks& stacks, const Stack& stack,
+                                         const Collection& options, Collected& collected,
+                                         std::vector<FileLock>& pins) {
+  const std::string name = stacks.reference_to(stack);
+  const auto way_back =
+      std::span(stack.way_back).last(std::min(options.keep, stack.way_back.size()));
+  Usage usage;
+  std::vector<uint64_t> old;
+  for (const uint64_t number : stack.generations) {
+    // Later ones than the active are the way forward again, and hold their numbers.
+    if (number >= stack.active || has(way_back, number)) continue;
+    const GenerationPaths paths = stack.paths(number);
+    const uint64_t days = days_since_use(paths);
+    if (const auto user = usage.running_in(paths, Usage::Evidence::Likely, pins)) {
+      collected.spared.push_back({name, number, "a program is using it: " + *user});
+    } else if (days < options.keep_days) {
+      collected.spared.push_back(
+          {name, number,
+           fmt::format("it was in use {}, so a job may still need it (see --keep-days)",
+                       days == 0   ? "within a day"
+                       : days == 1 ? "a day ago"
+                                   : fmt::format("{} days ago", days))});
+    } else {
+      old.push_back(number);
+    }
   }
+  if (!old.empty()) collected.generations[name] = old;
+  return old;
+}
 
-  // An apply that has linked but not yet switched loses only its download: it has its own links.
-  const FileLock lock = session.store.own();
+void note_what_is_left_alone(const Stacks& stacks, Collected& collected) {
+  for (const Stack& stack : stacks.all())
+    std::ranges::move(stack.strangers(), std::back_inserter(collected.left_alone));
+  for (const Stack& stack : stacks.without_pointer()) collected.left_alone.push_back(stack.folder);
+}
+
+/// What can go once the generations in `collected` have. It is counted there.
+std::vector<Unused> choose_downloads(const Session& session, const Stacks& stacks,
+                                     const Collection& options, Collected& collected) {
   std::set<std::string> used;
-  for (const Stack& stack : stacks.all()) {
-    const auto gone = collected.generations.find(stack.name);
+  std::vector<Stack> all = stacks.all();
+  std::ranges::move(stacks.without_pointer(), std::back_inserter(all));
+  for (const Stack& stack : all) {
+    const auto gone = collected.generations.find(stacks.reference_to(stack));
     for (const uint64_t number : stack.generations) {
       if (gone == collected.generations.end() || !has(gone->second, number))
         add_keys(session, stack.generation(number).recipe.solution, used);
@@ -60,24 +94,69 @@ Collected collect(const Session& session, const Stacks& stacks, const Collection
   for (const Path& folder : {session.fetcher.downloads(), options.shared}) {
     for (const Path& file : list_folder(folder)) {
       const std::optional<FileStamp> stamp = stamp_of(file);
-      if (!stamp) continue;
+      const std::string name = file.filename().string();
+      const bool is_own =
+          folder != options.shared || is_sha256(name) || name.starts_with(".tfprov-");
+      if (!stamp || !is_own) continue;
       collected.bytes_left += stamp->size;
       if (folder == options.shared || stamp->modified_ns < hour_ago)
         unused.emplace(stamp->modified_ns, Unused{"", file, stamp->size});
     }
   }
+  std::vector<Unused> chosen;
   for (const auto& [added, entry] : unused) {
     if (options.most_bytes > 0 && collected.bytes_left <= options.most_bytes) break;
-    if (!options.pretend && entry.key.empty()) fs::remove(entry.file);
-    if (!options.pretend && !entry.key.empty()) session.store.discard(entry.key);
+    chosen.push_back(entry);
     ++collected.entries;
     collected.bytes += entry.size;
     collected.bytes_left -= entry.size;
   }
-  if (!options.pretend) {
-    const Store::Workspace sweeps_what_killed_runs_left(session.store);
-    empty_trash();
+  return chosen;
+}
+
+}  // namespace
+
+Collected plan_collection(const Session& session, const Stacks& stacks, const Collection& options) {
+  Collected collected;
+  for (const Stack& stack : stacks.all()) {
+    std::vector<FileLock> pins;
+    const std::vector<uint64_t> old = choose_generations(stacks, stack, options, collected, pins);
+    pins.clear();
+    for (const uint64_t number : old) {
+      Strings files = users_files(stack.paths(number), session.catalog.caches);
+      if (!files.empty())
+        collected.set_aside.push_back({stack.paths(number).prefix, {}, std::move(files)});
+    }
   }
+  note_what_is_left_alone(stacks, collected);
+  choose_downloads(session, stacks, options, collected);
+  return collected;
+}
+
+Collected collect(const Session& session, const WritableStacks& stacks, const Collection& options) {
+  Collected collected;
+  stacks.sweep();
+  for (const Stack& stack : stacks.all()) {
+    StackWriter writer(stacks, stack.folder);
+    std::vector<FileLock> pins;
+    const std::vector<uint64_t> old =
+        choose_generations(stacks, writer.stack(), options, collected, pins);
+    writer.delete_generations(old, std::move(pins));
+    std::ranges::copy(writer.rescue().taken(), std::back_inserter(collected.set_aside));
+  }
+  note_what_is_left_alone(stacks, collected);
+
+  // An apply that has linked but not yet switched loses only its download: it has its own links.
+  const FileLock lock = session.store.own();
+  for (const Unused& unused : choose_downloads(session, stacks, options, collected)) {
+    if (unused.key.empty()) {
+      fs::remove(unused.file);
+    } else {
+      session.store.discard(unused.key);
+    }
+  }
+  const Store::Workspace sweeps_what_killed_runs_left(session.store);
+  empty_trash();
   return collected;
 }
 

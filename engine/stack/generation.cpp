@@ -5,7 +5,7 @@
 namespace tfprov {
 namespace {
 
-constexpr Format kGenerationFormat{"generation", 2,
+constexpr Format kGenerationFormat{"generation", 3,
                                    "roll back, or remove the stack and apply it again"};
 
 }  // namespace
@@ -20,6 +20,11 @@ std::vector<Path> GenerationPaths::sites() const {
       glob(prefix, kOnWindows ? "Lib/site-packages" : "lib/python*/site-packages");
   std::erase_if(found, [](const Path& site) { return fs::is_symlink(site.parent_path()); });
   return found;
+}
+
+std::string GenerationPaths::site_packages() const {
+  const std::vector<Path> all = sites();
+  return all.empty() ? "" : all[0].lexically_relative(prefix).generic_string();
 }
 
 bool GenerationPaths::is_in_place() const {
@@ -53,7 +58,7 @@ Generation Generation::read(const GenerationPaths& paths) {
   return generation;
 }
 
-void Generation::write(Durability durability) const {
+std::string Generation::text() const {
   Json json;
   json["created"] = created;
   json["lists_every_file"] = lists_every_file;
@@ -68,7 +73,7 @@ void Generation::write(Durability durability) const {
     stored["remedy"] = result.remedy;
     stored["machine"] = result.machine;
   }
-  replace_file(paths.record(), document_text(kGenerationFormat, std::move(json)), durability);
+  return document_text(kGenerationFormat, std::move(json));
 }
 
 }  // namespace tfprov

@@ -23,6 +23,9 @@ std::string_view status_name(CheckResult::Status status);
 /// The folder inside a generation that holds tfprov's own files.
 constexpr std::string_view kOwnFolder = ".tfprov";
 
+/// Activation sets it to the generation's folder.
+constexpr const char* kPrefixVariable = "TFPROV_PREFIX";
+
 /// Where a generation keeps things. The folder is the prefix that its files have embedded.
 struct GenerationPaths {
   Path prefix;
@@ -32,12 +35,14 @@ struct GenerationPaths {
   Path record() const { return own() / "generation.json"; }
   Path activation() const { return own() / "activation.json"; }
   Path files() const { return own() / "files"; }
-  Path pin() const { return own() / "pin"; }  // Locked, shared, by each `run`.
+  Path pin() const { return own() / "pin"; }  // See usage.hpp.
   Path launchers() const { return own() / "bin"; }
   Path birthplace() const { return own() / "prefix"; }  // Holds the path that it was made at.
 
   /// Its folders of Python packages.
   std::vector<Path> sites() const;
+  /// The first of them, relative to the prefix. Empty if there is none.
+  std::string site_packages() const;
 
   /// False if it was deleted, or moved or copied away from the path that its files name.
   bool is_in_place() const;
@@ -53,7 +58,8 @@ struct Generation {
   bool lists_every_file = true;        // Format 1 does not list what install scripts made.
 
   static Generation read(const GenerationPaths& paths);
-  void write(Durability durability) const;
+  /// The content of its record.
+  std::string text() const;
 };
 
 }  // namespace tfprov

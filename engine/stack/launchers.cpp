@@ -9,6 +9,12 @@
 namespace tfprov {
 namespace {
 
+constexpr const char* kLinkDraft = ".tfprov-link";
+
+std::string launcher_name(const Path& program) {
+  return kOnWindows ? lower(program.stem().string()) + kProgramSuffix : program.filename().string();
+}
+
 /// Their content, by file name.
 std::map<Path, std::string> launchers_of(const GenerationPaths& paths, const Path& tfprov,
                                          const Path& stack_folder) {
@@ -19,7 +25,7 @@ std::map<Path, std::string> launchers_of(const GenerationPaths& paths, const Pat
       // One that cannot be run would find its own launcher on PATH, for ever.
       if (!find_program(name, {{"PATH", folder.string()}}) || (kOnWindows && name[0] == '.'))
         continue;
-      launchers.emplace(kOnWindows ? lower(program.stem().string()) + kProgramSuffix : name,
+      launchers.emplace(launcher_name(program),
                         launcher_for({tfprov.string(), "run", stack_folder.string(), "--", name}));
     }
   }
@@ -33,13 +39,15 @@ void replace_link(const Path& link, const Path& target) {
   fs::rename(draft, link);
 }
 
-void link_to(const GenerationPaths& paths) {
+void link_to(const GenerationPaths& paths, Rescue& rescue) {
   const Path folder = paths.stack_folder();
   for (const auto& [link, target] :
        {std::pair{folder / "current", paths.prefix.lexically_relative(folder)},
         std::pair{folder / "bin", GenerationPaths{"current"}.launchers()}}) {
     std::error_code missing;
-    if (fs::read_symlink(link, missing) != target) replace_link(link, target);
+    if (fs::read_symlink(link, missing) == target) continue;
+    if (!fs::is_symlink(link)) rescue.take(folder, link.filename().string());
+    replace_link(link, target);
   }
 }
 
@@ -75,8 +83,8 @@ void require_symbolic_links(const Path& stack_folder) {
   fs::remove(draft);
 }
 
-void publish_launchers(const GenerationPaths& paths) {
-  if (!kOnWindows) return link_to(paths);
+void publish_launchers(const GenerationPaths& paths, Rescue& rescue) {
+  if (!kOnWindows) return link_to(paths, rescue);
   // A launcher names no generation, so most stay as they are.
   const Path bin = paths.stack_folder() / "bin";
   std::map<Path, std::string> missing = launchers_of(paths, own_executable(), paths.stack_folder());
@@ -85,11 +93,42 @@ void publish_launchers(const GenerationPaths& paths) {
     const auto wanted = missing.find(old.filename());
     if (wanted != missing.end() && wanted->second == read_file(old)) {
       missing.erase(wanted);
-    } else {
+    } else if (is_launcher(old) || old.filename().string().starts_with(".tfprov-")) {
       fs::remove(old);
+    } else if (wanted != missing.end()) {
+      rescue.take(bin, old.filename().string());
     }
   }
   for (const auto& [name, content] : missing) replace_file(bin / name, content, Durability::Cached);
+}
+
+void withdraw_launchers(const Path& stack_folder) {
+  for (const char* link : {"bin", "current", kLinkDraft}) {
+    if (fs::is_symlink(stack_folder / link)) fs::remove(stack_folder / link);
+  }
+  if (!kOnWindows) return;
+  for (const Path& file : list_folder(stack_folder / "bin")) {
+    if (is_launcher(file)) fs::remove(file);
+  }
+  std::error_code holds_the_users_files;
+  fs::remove(stack_folder / "bin", holds_the_users_files);
+}
+
+bool has_lost_program(const GenerationPaths& paths, const std::string& name) {
+  if (Path(name).has_parent_path()) return false;
+  for (const Path& folder : program_folders(paths.prefix)) {
+    if (find_program(name, {{"PATH", folder.string()}})) return false;
+  }
+  return is_launcher((kOnWindows ? paths.stack_folder() / "bin" : paths.launchers()) /
+                     launcher_name(name));
+}
+
+bool may_have_lost_programs(const GenerationPaths& paths) {
+  const int64_t launchers_written = folder_time_ns(paths.launchers());
+  const int64_t programs_changed = folder_time_ns(program_folders(paths.prefix)[0]);
+  return launchers_written != 0 &&
+         (programs_changed > launchers_written ||
+          (programs_changed == 0 && !list_folder(paths.launchers()).empty()));
 }
 
 }  // namespace tfprov

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "engine/stack/generation.hpp"
+#include "engine/stack/rescue.hpp"
 
 namespace tfprov {
-
-constexpr const char* kLinkDraft = ".tfprov-link";
 
 /// The folders of a prefix that go on PATH, in that order.
 std::vector<Path> program_folders(const Path& prefix);
@@ -17,6 +16,13 @@ void write_launchers(const GenerationPaths& paths, const Path& tfprov, const Pat
 void require_symbolic_links(const Path& stack_folder);
 /// Makes the stack's `bin` and `current` those of this generation, whatever a killed run has left.
 /// Windows has no links, so there `bin` is a folder, and there is no `current`.
-void publish_launchers(const GenerationPaths& paths);
+void publish_launchers(const GenerationPaths& paths, Rescue& rescue);
+/// Deletes the `bin` and `current` of a stack that has no generations.
+void withdraw_launchers(const Path& stack_folder);
+
+/// Whether the generation was installed with this program and no longer has it.
+bool has_lost_program(const GenerationPaths& paths, const std::string& name);
+/// Whether any program may have been deleted. It costs two looks at a folder's time.
+bool may_have_lost_programs(const GenerationPaths& paths);
 
 }  // namespace tfprov

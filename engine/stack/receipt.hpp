@@ -16,14 +16,15 @@ class Receipt {
   Receipt(const Path& home, const Path& manifest, std::string circumstances);
 
   /// The stack, if the note still holds.
-  std::optional<Stack> stack(const GpuQuery& machine) const;
+  std::optional<Stack> stack(const Stacks& stacks, const GpuQuery& machine) const;
   /// `machine` is GpuReport::str, or empty if the result does not depend on it.
   /// `is_current` is asked last, since the lock may have been edited during the apply.
-  void write(const Stack& stack, const std::string& machine,
+  void write(const Stacks& stacks, const Stack& stack, const std::string& machine,
              const std::function<bool()>& is_current) const;
 
  private:
-  std::string state_of(const Stack& stack) const;
+  std::string state_of(const Stacks& stacks, const Stack& stack,
+                       const std::vector<Path>& watched) const;
 
   Path manifest_;
   Path file_;

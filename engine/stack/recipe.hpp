@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/progress.hpp"
 #include "engine/lock/lock.hpp"
 #include "engine/manifest/installer.hpp"
 #include "engine/target/target.hpp"
@@ -26,5 +27,16 @@ void to_json(nlohmann::json& json, const Installer& installer);
 void from_json(const nlohmann::json& json, Installer& installer);
 void to_json(nlohmann::json& json, const Recipe& recipe);
 void from_json(const nlohmann::json& json, Recipe& recipe);
+
+/// `edits`, with one deferred edit in place of those of each variable that has a secret.
+std::vector<EnvEdit> with_secrets_deferred(const std::vector<EnvEdit>& edits);
+/// A check as it may be stored.
+CommandCheck redacted(CommandCheck check, const Secrets& secrets);
+/// A program's arguments as they may be stored.
+Strings redacted(Strings arguments, const Secrets& secrets);
+
+/// A recipe for a bundle or an image, which no manifest goes with. Its secrets are the caller's to
+/// give, and `progress` is told which.
+Recipe without_secrets(Recipe recipe, Progress& progress);
 
 }  // namespace tfprov

@@ -26,6 +26,8 @@ std::string posix_code(const EnvEdit& edit) {
     case Action::AddFlag:
       return fmt::format("export {0}=\"${{{0}:+${{{0}}} }}\"{1}\n", edit.name, value);
     case Action::Unset:
+    case Action::FromManifest:
+    case Action::FromCaller:
       break;
   }
   return fmt::format("unset {}\n", edit.name);
@@ -107,6 +109,7 @@ std::string powershell_code(const EnvEdit& edit) {
 }  // namespace
 
 std::string edit_code(const EnvEdit& edit, Shell shell) {
+  if (edit.is_deferred()) return "";
   if (shell == Shell::Cmd) return cmd_code(edit);
   if (shell == Shell::PowerShell) return powershell_code(edit);
   return shell == Shell::Fish ? fish_code(edit) : posix_code(edit);
@@ -132,6 +135,23 @@ std::string whole_script(std::string code, Shell shell) {
          "('\"%SystemRoot%\\System32\\chcp.com\"') do @set TFPROV_PAGE=%%p\r\n"
          "@\"%SystemRoot%\\System32\\chcp.com\" 65001 >nul\r\n" +
          code + "@\"%SystemRoot%\\System32\\chcp.com\" %TFPROV_PAGE% >nul\r\n@set TFPROV_PAGE=\r\n";
+}
+
+std::string evaluating_code(const Strings& command, Shell shell) {
+  Strings quoted;
+  for (const std::string& word : command) {
+    quoted.push_back(shell == Shell::Posix  ? shell_quote(word)
+                     : shell == Shell::Fish ? fish_quote(word)
+                     : shell == Shell::Cmd  ? replace_all(cmd_quote(word), "%", "%%")
+                                            : "(" + powershell_quote(word) + ")");
+  }
+  const std::string line = join(quoted, " ");
+  if (shell == Shell::Posix) return fmt::format("eval \"$({})\"\n", line);
+  if (shell == Shell::Fish) return line + " | source\n";
+  if (shell == Shell::PowerShell) return fmt::format("& {} | Invoke-Expression\n", line);
+  // cmd can evaluate only a file.
+  return fmt::format("@{0} >{1}\r\n@call {1}\r\n@del {1}\r\n", line,
+                     fmt::format("\"%TEMP%\\tfprov-{}.bat\"", unique_name()));
 }
 
 }  // namespace tfprov

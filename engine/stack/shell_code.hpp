@@ -15,4 +15,7 @@ std::string profile_code(const EnvEdit& edit, Shell shell);
 /// `code` as a whole script, that reads the same in every code page.
 std::string whole_script(std::string code, Shell shell);
 
+/// A line that runs a program, and evaluates what it prints.
+std::string evaluating_code(const Strings& command, Shell shell);
+
 }  // namespace tfprov

@@ -3,47 +3,76 @@
 #include <fmt/core.h>
 
 #include "base/json.hpp"
+#include "base/system.hpp"
 #include "base/yaml.hpp"
-#include "engine/stack/launchers.hpp"
 
 namespace tfprov {
 namespace {
 
-constexpr Format kStackFormat{"stack", 1, "delete the stack's folder and apply it again"};
+constexpr Format kStackFormat{
+    "stack", 1, "delete this file and apply the manifest again; the generations stay"};
 constexpr Format kAddressFormat{"address", 1, "delete it and apply the stack again"};
 
-constexpr const char* kPointer = "stack.json";
-constexpr const char* kAddress = "address.json";
-constexpr const char* kWriterLock = ".tfprov-lock";
+bool has_pointer(const Path& folder) {
+  return fs::exists(Stack{folder}.pointer());
+}
 
-FileLock lock_folder(const Path& folder, Progress& progress) {
-  while (true) {
-    fs::create_directories(folder);
-    std::optional<FileLock> lock = FileLock::try_exclusive(folder / kWriterLock);
-    if (!lock) {
-      progress.say("Waiting for another tfprov that is changing " + folder.string());
-      lock = FileLock::exclusive(folder / kWriterLock);
-    }
-    if (!lock->orphaned()) return std::move(*lock);  // Otherwise `remove` got there first.
+/// The next apply lists them again.
+void find_generations(Stack& stack) {
+  for (const Path& folder : stack.strangers()) {
+    const uint64_t number = parse_number(folder.filename().string()).value_or(0);
+    const GenerationPaths paths = stack.paths(number);
+    if (paths.prefix != folder || !paths.is_in_place() || !fs::exists(paths.record())) continue;
+    stack.generations.push_back(number);
+    std::error_code no_link;
+    if (fs::equivalent(stack.folder / "current", folder, no_link)) stack.way_back = {number};
   }
+  std::ranges::sort(stack.generations);
+}
+
+void require_usable_path(const Path& folder) {
+  const auto refuse = [&](const std::string& what) {
+    fail_at({folder.string()}, what, "choose another --prefix or TFPROV_HOME");
+  };
+  if (folder.string().find_first_of(std::string{kPathListSeparator, '\r', '\n'}) !=
+      std::string::npos)
+    refuse(fmt::format("PATH cannot hold a folder with a {}colon or a line break in its name",
+                       kOnWindows ? "semi" : ""));
+  if (!is_utf8(folder.string())) refuse("the path of a stack must be text in UTF-8");
 }
 
 }  // namespace
 
 Stack Stack::read(const Path& folder) {
   Stack stack{.folder = folder};
-  if (!fs::exists(folder / kPointer)) return stack;
-  read_document(kStackFormat, folder / kPointer, [&](const Json& json) {
+  if (!has_pointer(folder)) {
+    find_generations(stack);
+    return stack;
+  }
+  read_document(kStackFormat, stack.pointer(), [&](const Json& json) {
     json.at("name").get_to(stack.name);
     stack.manifest = json.at("manifest").get<std::string>();
     json.at("active").get_to(stack.active);
     json.at("generations").get_to(stack.generations);
+    // Up to 0.2, the way back went by the numbers.
+    stack.way_back = json.value(
+        "way_back",
+        std::vector(stack.generations.begin(), std::ranges::find(stack.generations, stack.active)));
   });
   // Deleting an old generation's folder is a fair way to free its space.
   std::erase_if(stack.generations, [&](uint64_t number) {
     return number != stack.active && !fs::exists(stack.paths(number).prefix);
   });
+  std::erase_if(stack.way_back, [&](uint64_t number) { return !has(stack.generations, number); });
   return stack;
+}
+
+std::string Stack::text() const {
+  return document_text(kStackFormat, {{"name", name},
+                                      {"manifest", manifest.string()},
+                                      {"active", active},
+                                      {"generations", generations},
+                                      {"way_back", way_back}});
 }
 
 GenerationPaths Stack::paths(uint64_t generation) const {
@@ -55,138 +84,89 @@ Generation Stack::generation(uint64_t number) const {
                                      : Generation{.paths = paths(number)};
 }
 
-StackWriter::StackWriter(const Path& folder, Progress& progress)
-    : lock_(lock_folder(folder, progress)), stack_(Stack::read(folder)) {
-  empty_trash();
-  delete_leftovers();
+uint64_t Stack::next_generation() const {
+  uint64_t number = generations.empty() ? 1 : generations.back() + 1;
+  while (is_occupied(paths(number).prefix) && !has(leftovers(), number)) ++number;
+  return number;
 }
 
-StackWriter::~StackWriter() {
-  try {
-    // Read again: a switch that failed late may have replaced the pointer all the same.
-    stack_ = Stack::read(stack_.folder);
-    if (stack_.active == 0) {
-      delete_stack();
-    } else {
-      delete_leftovers();
-    }
-  } catch (const std::exception&) {
-    return;  // The next writer tries again.
+std::vector<uint64_t> Stack::leftovers() const {
+  std::vector<uint64_t> numbers;
+  const std::string text = read_file_if_present(unfinished_list()).value_or("");
+  // Only whole lines: a write that was cut short might name another generation.
+  for (const std::string_view line :
+       words(std::string_view(text).substr(0, text.rfind('\n') + 1))) {
+    const std::optional<uint64_t> number = parse_number(line);
+    if (number && !has(generations, *number)) numbers.push_back(*number);
   }
+  return numbers;
 }
 
-void StackWriter::delete_leftovers() const {
-  for (const Path& folder : list_folder(stack_.folder / "generations")) {
-    if (!has(stack_.generations, parse_number(folder.filename().string()))) fs::remove_all(folder);
+std::vector<Path> Stack::strangers() const {
+  std::vector<Path> entries = list_folder(folder / "generations");
+  for (const std::vector<uint64_t>& numbers : {generations, leftovers()}) {
+    for (const uint64_t number : numbers) std::erase(entries, paths(number).prefix);
   }
+  return entries;
 }
 
-void StackWriter::write_pointer(Stack next) {
-  Json json;
-  json["name"] = next.name;
-  json["manifest"] = next.manifest.string();
-  json["active"] = next.active;
-  json["generations"] = next.generations;
-  replace_file(next.folder / kPointer, document_text(kStackFormat, std::move(json)),
-               Durability::Synced);
-  stack_ = std::move(next);
-}
-
-std::vector<uint64_t> StackWriter::prune(uint64_t keep, bool pretend) {
-  std::vector<uint64_t> old;
-  std::vector<FileLock> pins;
-  Stack next = stack_;
-  // Later ones than the active are the way forward again, and hold their numbers.
-  const auto before = static_cast<uint64_t>(std::ranges::find(stack_.generations, stack_.active) -
-                                            stack_.generations.begin());
-  for (size_t i = 0; i + std::min(keep, before) < before; ++i) {
-    const Path pin = stack_.paths(stack_.generations[i]).pin();
-    if (fs::exists(pin)) {
-      std::optional<FileLock> lock = FileLock::try_exclusive(pin);
-      if (!lock) continue;
-      pins.push_back(std::move(*lock));
-    }
-    std::erase(next.generations, old.emplace_back(stack_.generations[i]));
+std::vector<Path> Stacks::folders_of(const std::string& name) const {
+  std::vector<Path> folders;
+  if (fs::exists(address_file(name))) {
+    read_document(kAddressFormat, address_file(name), [&](const Json& json) {
+      folders.emplace_back(json.at("folder").get<std::string>());
+      for (const std::string& other : texts_at(json, "others")) folders.emplace_back(other);
+      // Up to 0.2, a stack in the usual place came first.
+      if (!json.contains("others")) folders.insert(folders.begin(), folder_ / name);
+    });
   }
-  if (pretend || old.empty()) return old;
-  write_pointer(std::move(next));
-  pins.clear();
-  delete_leftovers();
-  return old;
+  if (!tfprov::has(folders, folder_ / name)) folders.push_back(folder_ / name);
+  return folders;
 }
 
-void StackWriter::switch_to(uint64_t generation, const std::string& name, const Path& manifest) {
-  Stack next = stack_;
-  next.name = name;
-  next.manifest = manifest;
-
-  next.active = generation;
-  if (!has(next.generations, generation)) next.generations.push_back(generation);
-  if (next.active != stack_.active || next.name != stack_.name ||
-      next.manifest != stack_.manifest) {
-    write_pointer(std::move(next));
-  }
-
-  publish_launchers(stack_.paths(generation));
-}
-
-void StackWriter::remove(const std::function<void()>& first) {
-  std::vector<FileLock> pins;
-  for (const uint64_t generation : stack_.generations) {
-    if (!fs::exists(stack_.paths(generation).pin())) continue;
-    std::optional<FileLock> pin = FileLock::try_exclusive(stack_.paths(generation).pin());
-    if (!pin) {
-      throw Error({.what = fmt::format("cannot remove {}", stack_.name),
-                   .cause = fmt::format("a program is running in its generation {}", generation),
-                   .remedy = "wait for it to end, or stop it"});
-    }
-    pins.push_back(std::move(*pin));
-  }
-  first();
-  // The pointer goes first, so that a killed removal leaves no half of a stack.
-  fs::remove(stack_.folder / kPointer);
-  sync_folder(stack_.folder);
-  pins.clear();
-  fs::remove_all(stack_.folder / "generations");
-}
-
-void StackWriter::delete_stack() {
-  if (kOnWindows) fs::remove_all(stack_.folder / "bin");
-  for (const char* link : {"bin", "current", kLinkDraft}) {
-    if (fs::is_symlink(stack_.folder / link)) fs::remove(stack_.folder / link);
-  }
-  fs::remove_all(stack_.folder / "generations");
-  if (fs::exists(stack_.folder / kLoginJournal)) return;  // The next writer has that to undo.
-  fs::remove(stack_.folder / kWriterLock);
-  lock_.reset();
-  std::error_code holds_the_users_files;
-  fs::remove(stack_.folder, holds_the_users_files);
+std::string Stacks::address_text(const std::vector<Path>& folders) {
+  Strings others;
+  for (size_t i = 1; i < folders.size(); ++i) others.push_back(folders[i].string());
+  return document_text(kAddressFormat, {{"folder", folders.at(0).string()}, {"others", others}});
 }
 
 Path Stacks::folder_of(const std::string& name) const {
-  Path folder = folder_ / name;
-  if (fs::exists(folder / kAddress) && !fs::exists(folder / kPointer)) {
-    read_document(kAddressFormat, folder / kAddress, [&](const Json& json) {
-      const Path elsewhere = json.at("folder").get<std::string>();
-      if (fs::exists(elsewhere / kPointer)) folder = elsewhere;
-    });
+  const std::vector<Path> folders = folders_of(name);
+  auto found = std::ranges::find_if(folders, has_pointer);
+  if (found == folders.end()) {
+    found = std::ranges::find_if(
+        folders, [](const Path& folder) { return !Stack::read(folder).generations.empty(); });
   }
-  return folder;
+  return found == folders.end() ? folder_ / name : *found;
+}
+
+std::vector<Stack> Stacks::every_folder() const {
+  std::vector<Stack> stacks;
+  for (const Path& entry : list_folder(folder_)) {
+    for (const Path& folder : folders_of(entry.filename().string())) {
+      if (std::ranges::count(stacks, folder, &Stack::folder) == 0)
+        stacks.push_back(Stack::read(folder));
+    }
+  }
+  return stacks;
 }
 
 std::vector<Stack> Stacks::all() const {
-  std::vector<Stack> stacks;
-  for (const Path& entry : list_folder(folder_)) {
-    Stack stack = Stack::read(folder_of(entry.filename().string()));
-    if (stack.active != 0) stacks.push_back(std::move(stack));
-  }
+  std::vector<Stack> stacks = every_folder();
+  std::erase_if(stacks, [](const Stack& stack) { return stack.active == 0; });
+  return stacks;
+}
+
+std::vector<Stack> Stacks::without_pointer() const {
+  std::vector<Stack> stacks = every_folder();
+  std::erase_if(stacks,
+                [](const Stack& stack) { return stack.active != 0 || stack.generations.empty(); });
   return stacks;
 }
 
 bool Stacks::has(const std::string& name) const {
   std::error_code closed;
-  return is_stack_name(name) && fs::exists(folder_ / name, closed) &&
-         fs::exists(folder_of(name) / kPointer);
+  return is_stack_name(name) && fs::exists(folder_ / name, closed) && has_pointer(folder_of(name));
 }
 
 Stack Stacks::find(const std::string& reference) const {
@@ -197,14 +177,11 @@ Stack Stacks::find(const std::string& reference) const {
     if (Stack stack = Stack::read(folder_of(reference)); stack.active != 0) return stack;
   }
   if (is_manifest) {
-    const Manifest manifest = load_manifest(path);
-    Stack stack = Stack::read(folder_of(manifest.name));
-    if (stack.active == 0 || stack.manifest != manifest.path) {
-      fail_at({reference}, "this manifest has not been applied", "run `tfprov apply` on it first");
-    }
-    return stack;
+    if (std::optional<Stack> stack = applied_from(load_manifest(path))) return std::move(*stack);
+    fail_at({reference}, "this manifest has not been applied", "run `tfprov apply` on it first");
   }
-  if (fs::exists(path / kPointer)) return Stack::read(fs::canonical(path));
+  if (has_pointer(path)) return Stack::read(fs::canonical(path));
+
   Strings names;
   for (const Stack& stack : all()) names.push_back(stack.name);
   throw Error({.code = ErrorCode::Usage,
@@ -213,48 +190,32 @@ Stack Stacks::find(const std::string& reference) const {
                                        : suggest(reference, names)});
 }
 
+std::optional<Stack> Stacks::applied_from(const Manifest& manifest) const {
+  for (const Path& folder : folders_of(manifest.name)) {
+    if (Stack stack = Stack::read(folder); stack.manifest == manifest.path) return stack;
+  }
+  return std::nullopt;
+}
+
+std::string Stacks::reference_to(const Stack& stack) const {
+  return folder_of(stack.name) == stack.folder ? stack.name : stack.folder.string();
+}
+
 Path Stacks::folder_for(const Manifest& manifest, const std::optional<Path>& prefix) const {
-  Path folder = prefix ? fs::weakly_canonical(fs::absolute(*prefix) / "x").parent_path()
-                       : folder_of(manifest.name);
-  if (prefix && fs::exists(folder) && !fs::exists(folder / kWriterLock) &&
-      !(fs::is_directory(folder) && list_folder(folder).empty())) {
-    fail_at({"--prefix"}, fmt::format("{} is neither empty nor a stack", folder.string()),
-            "give a new or empty folder");
+  Path folder;
+  if (prefix) {
+    folder = fs::weakly_canonical(fs::absolute(*prefix) / "x").parent_path();
+    if (fs::exists(folder) && !fs::exists(Stack{folder}.writer_lock()) &&
+        !(fs::is_directory(folder) && list_folder(folder).empty())) {
+      fail_at({"--prefix"}, fmt::format("{} is neither empty nor a stack", folder.string()),
+              "give a new or empty folder");
+    }
+  } else {
+    const std::optional<Stack> own = applied_from(manifest);
+    folder = own ? own->folder : folder_of(manifest.name);
   }
-  if (folder.string().find_first_of(std::string{kPathListSeparator, '\r', '\n'}) !=
-      std::string::npos) {
-    fail_at({folder.string()},
-            fmt::format("PATH cannot hold a folder with a {}colon or a line break in its name",
-                        kOnWindows ? "semi" : ""),
-            "choose another --prefix or TFPROV_HOME");
-  }
+  require_usable_path(folder);
   return folder;
-}
-
-void Stacks::remember(const Stack& stack) const {
-  if (fs::exists(folder_of(stack.name) / kPointer)) return;
-  Json json;
-  json["folder"] = stack.folder.string();
-  replace_file(folder_ / stack.name / kAddress, document_text(kAddressFormat, std::move(json)),
-               Durability::Synced);
-}
-
-void Stacks::forget(const Stack& stack) const {
-  const Path entry = folder_ / stack.name;
-  if (!is_stack_name(stack.name) || folder_of(stack.name) != entry) return;
-  std::error_code still_in_use;
-  fs::remove(entry / kAddress, still_in_use);
-  fs::remove(entry, still_in_use);
-}
-
-void Stacks::sweep(Progress& progress) const {
-  for (const Path& folder : list_folder(folder_)) {
-    if (!fs::is_directory(folder) || fs::exists(folder / kPointer) ||
-        !fs::exists(folder / kWriterLock))
-      continue;
-    if (!FileLock::try_exclusive(folder / kWriterLock)) continue;
-    const StackWriter deletes_it(folder, progress);
-  }
 }
 
 void require_owner(const Stack& stack, const Manifest& manifest) {

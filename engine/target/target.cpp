@@ -53,6 +53,43 @@ std::string cuda_of_driver(const Written& written, const std::string& platform,
   return cuda;
 }
 
+constexpr const char* kDetect = "auto";
+
+GivenTarget given_by(const TargetSpec& spec) {
+  GivenTarget given{.driver = spec.driver ? spec.driver->text : ""};
+  for (const Written& gpu : spec.gpus) given.gpus.push_back(gpu.text);
+  return given;
+}
+
+/// `flags` with those of the earlier command that still hold.
+TargetSpec flags_in_force(TargetSpec flags, const GivenTarget& written,
+                          const EarlierTarget& earlier) {
+  const Target& before = earlier.target;
+  const auto still_holds = [&](const auto& written_now, const auto& written_before) {
+    return written_now.empty() || (earlier.overrides_manifest && written_now == written_before);
+  };
+  if (flags.gpus.empty() && still_holds(written.gpus, before.written.gpus)) {
+    for (const std::string& gpu : before.flags.gpus)
+      flags.gpus.push_back({gpu, {"an earlier --gpu"}});
+  }
+  if (!flags.driver && !before.flags.driver.empty() &&
+      still_holds(written.driver, before.written.driver))
+    flags.driver = {before.flags.driver, {"an earlier --driver"}};
+  return flags;
+}
+
+/// Whether the machine shows only a part of the GPUs that it had, as a login node or
+/// CUDA_VISIBLE_DEVICES makes it do.
+bool hides_gpus(const std::vector<Gpu>& found, const Target& before) {
+  const auto are_among = [](const std::vector<Gpu>& some, const std::vector<Gpu>& all) {
+    return std::ranges::all_of(some, [&](const Gpu& gpu) {
+      return std::ranges::count(all, gpu.capability, &Gpu::capability) > 0;
+    });
+  };
+  return before.flags.gpus.empty() && before.written.gpus.empty() &&
+         are_among(found, before.gpus) && !are_among(before.gpus, found);
+}
+
 std::string read_platform(const std::optional<Written>& written) {
   const Written platform = written.value_or(Written{host_platform(), {"this machine"}});
   if (platform.text != "linux-64" && platform.text != "win-64") {
@@ -99,12 +136,22 @@ Target this_machine() {
           .kernel = host_kernel_version()};
 }
 
-Target choose_target(const Manifest& manifest, const TargetSpec& flags, const Catalog& catalog,
-                     const GpuQuery& machine) {
+Target choose_target(const Manifest& manifest, const TargetSpec& given, const Catalog& catalog,
+                     const GpuQuery& machine, const std::optional<EarlierTarget>& earlier) {
   const TargetSpec& written = manifest.target;
-  const std::vector<Written>& declared = flags.gpus.empty() ? written.gpus : flags.gpus;
   Target target = this_machine();
-  target.platform = read_platform(flags.platform ? flags.platform : written.platform);
+  target.platform = read_platform(given.platform ? given.platform : written.platform);
+  target.written = given_by(written);
+
+  const bool starts_afresh = given.gpus.size() == 1 && lower(given.gpus[0].text) == kDetect;
+  const EarlierTarget before =
+      earlier && earlier->target.platform == target.platform && !starts_afresh ? *earlier
+                                                                               : EarlierTarget{};
+  TargetSpec flags = flags_in_force(given, target.written, before);
+  if (starts_afresh) flags.gpus.clear();
+  if (flags.driver && lower(flags.driver->text) == kDetect) flags.driver.reset();
+  target.flags = given_by(flags);
+  const std::vector<Written>& declared = flags.gpus.empty() ? written.gpus : flags.gpus;
   if (written.glibc) target.glibc = written.glibc->text;
   if (target.is_windows()) target.glibc = target.kernel = "";
   target.without_gpu = declared.size() == 1 && lower(declared[0].text) == "none";
@@ -127,7 +174,17 @@ Target choose_target(const Manifest& manifest, const TargetSpec& flags, const Ca
       target.driver = found.driver;
     }
     target.reason = "this machine has " + (found.gpus.empty() ? "no GPU" : found.gpus[0].name);
+    if (hides_gpus(found.gpus, before.target)) {
+      target.gpus = before.target.gpus;
+      target.reason = fmt::format("the stack was made for {} (`--gpu auto` goes by this machine)",
+                                  target.gpus[0].name);
+      if (found.gpus.empty()) {
+        target.driver_cuda = before.target.driver_cuda;
+        target.driver = before.target.driver;
+      }
+    }
   }
+  if (given.gpus.empty() && !flags.gpus.empty()) target.reason += ", as an earlier --gpu said";
   if (const auto& driver = flags.driver ? flags.driver : written.driver) {
     target.driver_cuda = cuda_of_driver(*driver, target.platform, catalog);
     // `535` stands for its whole branch.

@@ -27,6 +27,14 @@ struct GpuReport {
 /// Asking starts the driver, so it is put off until the answer matters.
 using GpuQuery = std::function<const GpuReport&()>;
 
+/// The GPUs and driver as the user named them in one place.
+struct GivenTarget {
+  Strings gpus{};
+  std::string driver{};
+
+  bool operator==(const GivenTarget&) const = default;
+};
+
 /// The machine that a stack is for.
 struct Target {
   std::string platform{};
@@ -36,8 +44,10 @@ struct Target {
   std::string driver_cuda{};  // Empty when no driver constrains the solve.
   std::string glibc{};
   std::string kernel{};
-  std::string reason{};  // Why GPU or CPU builds.
-  std::string driver{};  // Its own version, if known.
+  std::string reason{};   // Why GPU or CPU builds.
+  std::string driver{};   // Its own version, if known.
+  GivenTarget flags{};    // The options in force, of this command or an earlier one.
+  GivenTarget written{};  // What the manifest said at the time.
 
   bool is_windows() const { return platform == "win-64"; }
 
@@ -51,8 +61,17 @@ std::optional<Gpu> find_gpu(std::string_view name, const Catalog& catalog);
 /// Its platform, C library and kernel; nothing of its GPUs.
 Target this_machine();
 
-/// `flags` override the manifest's `target`, and the machine supplies what both leave out.
-Target choose_target(const Manifest& manifest, const TargetSpec& flags, const Catalog& catalog,
-                     const GpuQuery& machine);
+/// What an applied stack hands on to the next command.
+struct EarlierTarget {
+  Target target;
+  /// Whether its options still override a manifest whose `target` has not changed.
+  bool overrides_manifest = false;
+};
+
+/// The options `given` override the manifest's `target`. What both leave out comes from the options
+/// that the stack was applied with, and then from the machine, where GPUs that are hidden now still
+/// count. The flag `auto` forgets the earlier target.
+Target choose_target(const Manifest& manifest, const TargetSpec& given, const Catalog& catalog,
+                     const GpuQuery& machine, const std::optional<EarlierTarget>& earlier);
 
 }  // namespace tfprov

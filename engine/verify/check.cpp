@@ -26,8 +26,10 @@ Path jit_cache() {
                     : home_folder() / ".nv/ComputeCache";
 }
 
-Subject Subject::of(const GenerationPaths& paths) {
-  Subject subject{.prefix = paths.prefix, .activation = read_activation(paths.activation())};
+Subject Subject::of(const GenerationPaths& paths, const Manifest& manifest) {
+  Subject subject{.prefix = paths.prefix,
+                  .activation = activation_of(paths, [&] { return manifest.env; }),
+                  .shadows = Shadows::in(paths)};
   const Path python = paths.prefix / (kOnWindows ? "python.exe" : "bin/python");
   if (fs::exists(python)) subject.python = python;
   subject.sites = paths.sites();
@@ -36,8 +38,7 @@ Subject Subject::of(const GenerationPaths& paths) {
 
 Environment Subject::environment() const {
   Environment environment = current_environment();
-  apply_edits(activation.edits, environment);
-  apply_edits(activation.last_edits, environment);
+  activation.apply(environment);
   return environment;
 }
 

@@ -7,6 +7,7 @@
 
 #include "engine/stack/activation.hpp"
 #include "engine/stack/generation.hpp"
+#include "engine/stack/shadows.hpp"
 #include "engine/target/judge.hpp"
 
 namespace tfprov {
@@ -19,7 +20,10 @@ struct Subject {
   Activation activation{};
   bool is_foreign = false;
 
-  static Subject of(const GenerationPaths& paths);
+  Shadows shadows{};
+
+  /// The manifest supplies the secrets.
+  static Subject of(const GenerationPaths& paths, const Manifest& manifest);
 
   /// This process's, with the activation's edits. Its scripts are not run.
   Environment environment() const;

@@ -52,14 +52,26 @@ Verdict run_catalog_check(const CommandCheck& spec, const CheckContext& context)
     command.environment["HOME"] = context.scratch.string();
     if (kOnWindows) command.environment["USERPROFILE"] = context.scratch.string();
     // The bytecode that this import leaves serves users who cannot write to the stack.
-    for (const char* name : {"PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"})
+    for (const char* name : {Shadows::kVariable, "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"})
       command.environment.erase(name);
   }
   if (!spec.name.starts_with("cuda"))
     command.environment["CUDA_VISIBLE_DEVICES"] = kOnWindows ? "-1" : "";
-  return verdict_of(
-      spec, run_check(context, std::move(command), std::chrono::seconds(spec.timeout_seconds)),
-      context);
+  const auto run = [&] {
+    return verdict_of(spec, run_check(context, command, std::chrono::seconds(spec.timeout_seconds)),
+                      context);
+  };
+  // It must pass as `run` would start it, and with any modules that the caller hides as well.
+  const Shadows& shadows = context.subject.shadows;
+  if (!shadows.modules.empty()) {
+    if (Verdict own = run(); own.status == CheckResult::Status::Failed) return own;
+  }
+  if (!shadows.folders.empty())
+    command.environment[Shadows::kVariable] = join(shadows.folders, {&kPathListSeparator, 1});
+  Verdict verdict = run();
+  if (verdict.status == CheckResult::Status::Failed && !shadows.modules.empty())
+    verdict.remedy = shadows.warning();
+  return verdict;
 }
 
 }  // namespace
@@ -84,14 +96,22 @@ std::vector<Check> catalog_checks(const Judge& judge, const std::vector<CatalogC
   return checks;
 }
 
-Check custom_check(const CommandCheck& spec, const Path& folder) {
-  const auto run = [spec, folder](const CheckContext& context) {
+Check custom_check(const CommandCheck& stored, const Path& folder) {
+  const auto run = [stored, folder](const CheckContext& context) {
+    const Manifest& manifest = context.judge.manifest;
+    const auto whole = std::ranges::find_if(manifest.checks, [&](const CommandCheck& written) {
+      return stored.is_redacted && redacted(written, manifest.secrets()) == stored;
+    });
+    if (stored.is_redacted && whole == manifest.checks.end())
+      return Verdict{CheckResult::Status::Skipped,
+                     "it has a secret, and the manifest no longer has it"};
+    const CommandCheck& spec = stored.is_redacted ? *whole : stored;
     const Command command =
         activated(context.subject.activation, command_of(spec, context, folder));
     return verdict_of(spec, run_captured(command, std::chrono::seconds(spec.timeout_seconds)),
                       context);
   };
-  return {spec.name, definition_of(spec), run};
+  return {stored.name, definition_of(stored), run};
 }
 
 }  // namespace tfprov

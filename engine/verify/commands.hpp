@@ -11,6 +11,6 @@ std::vector<Check> catalog_checks(const Judge& judge, const std::vector<CatalogC
                                   const std::vector<LockedPackage>& packages, uint64_t size = 0);
 
 /// One of the manifest's, which runs in `folder`.
-Check custom_check(const CommandCheck& spec, const Path& folder);
+Check custom_check(const CommandCheck& stored, const Path& folder);
 
 }  // namespace tfprov

@@ -2,16 +2,9 @@
 
 #include <fmt/core.h>
 
-namespace tfprov {
+#include "engine/stack/rescue.hpp"
 
-Strings added_files(const Catalog& catalog, const Generation& generation, const FileList& files) {
-  Strings added =
-      generation.lists_every_file ? find_unlisted(generation.paths.prefix, files) : Strings();
-  std::erase_if(added, [&](const std::string& path) {
-    return cut(path, "/").first == kOwnFolder || glob_match_any(catalog.caches, path);
-  });
-  return added;
-}
+namespace tfprov {
 
 CheckResult check_files(const Catalog& catalog, const Generation& generation, Scrutiny scrutiny) {
   constexpr size_t kMostNamed = 10;
@@ -19,13 +12,12 @@ CheckResult check_files(const Catalog& catalog, const Generation& generation, Sc
   const FileList files = read_file_list(generation.paths.files());
   std::map<std::string, Strings> found;
   for (const FileRecord* file : find_damage(prefix, files, scrutiny)) {
-    found[fs::is_symlink(prefix / file->path) || fs::exists(prefix / file->path) ? "changed"
-                                                                                 : "missing"]
-        .push_back(file->path);
+    found[is_occupied(prefix / file->path) ? "changed" : "missing"].push_back(file->path);
   }
-  for (std::string& path :
-       scrutiny == Scrutiny::Contents ? added_files(catalog, generation, files) : Strings())
-    found["added"].push_back(std::move(path));
+  if (scrutiny == Scrutiny::Contents && generation.lists_every_file) {
+    for (std::string& path : added_files(generation.paths, files, catalog.caches))
+      found["added"].push_back(std::move(path));
+  }
   if (found.empty()) {
     return {
         "files", CheckResult::Status::Passed,

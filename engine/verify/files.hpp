@@ -10,7 +10,4 @@ namespace tfprov {
 /// files that were added.
 CheckResult check_files(const Catalog& catalog, const Generation& generation, Scrutiny scrutiny);
 
-/// The files and links in a generation that are neither in its list nor caches.
-Strings added_files(const Catalog& catalog, const Generation& generation, const FileList& files);
-
 }  // namespace tfprov

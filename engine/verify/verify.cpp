@@ -57,11 +57,12 @@ std::optional<CheckResult> gpu_obstacle(const Session& session, const Check& che
 }
 
 std::vector<Task> tasks_of(const Session& session, const Recipe& recipe, std::vector<Check> checks,
-                           const std::vector<CheckResult>& earlier, VerifyOptions options) {
+                           const Shadows& shadows, const std::vector<CheckResult>& earlier,
+                           VerifyOptions options) {
   std::vector<Task> tasks;
   const bool nothing_for_gpu = options.require_gpu && std::ranges::none_of(checks, needs_gpu);
   for (Check& check : checks) {
-    std::string identity = sha256(check.name + "\n" + check.definition);
+    std::string identity = sha256(check.name + "\n" + check.definition + shadows.identity());
     std::optional<CheckResult> settled =
         needs_gpu(check) ? gpu_obstacle(session, check, recipe.target, options) : std::nullopt;
     Task task{std::move(check), std::move(identity), std::move(settled), true};
@@ -112,6 +113,10 @@ std::vector<CheckResult> run_tasks(const Session& session, const Recipe& recipe,
                              session.machine,
                              at_home ? at_home->path() : temporary->path(),
                              lacking};
+  Secrets secrets = session.manifest.secrets();
+  secrets.add_variables(subject.environment());
+  for (const EnvEdit& edit : subject.activation.secret_edits) secrets.add(edit.value);
+
   std::vector<CheckResult> results;
   bool failed = false;
   for (const Task& task : tasks) {
@@ -121,7 +126,7 @@ std::vector<CheckResult> run_tasks(const Session& session, const Recipe& recipe,
       session.progress.say("Checking " + task.check.name);
       Verdict verdict = task.check.run(context);
       result = {.status = verdict.status,
-                .detail = std::move(verdict.detail),
+                .detail = secrets.redact(verdict.detail),
                 .remedy = std::move(verdict.remedy)};
       if (needs_gpu(task.check) || result.status == Status::Skipped)
         result.machine = session.machine().str();
@@ -138,11 +143,12 @@ std::vector<CheckResult> run_tasks(const Session& session, const Recipe& recipe,
 
 }  // namespace
 
-std::vector<OwedCheck> owed_checks(const Session& session, const Recipe& recipe,
-                                   const std::vector<CheckResult>& earlier, VerifyOptions options) {
+std::vector<OwedCheck> owed_checks(const Session& session, const Generation& generation,
+                                   VerifyOptions options) {
+  const Recipe& recipe = generation.recipe;
   std::vector<OwedCheck> owed;
-  for (const Task& task :
-       tasks_of(session, recipe, checks_of(session, recipe, {}), earlier, options)) {
+  for (const Task& task : tasks_of(session, recipe, checks_of(session, recipe, {}),
+                                   Shadows::in(generation.paths), generation.results, options)) {
     if (task.owed) owed.push_back({task.check.name, task.settled ? task.settled->detail : ""});
   }
   return owed;
@@ -161,17 +167,18 @@ std::optional<std::string> machine_change(const Session& session,
 void verify(const Session& session, Generation& generation, const Path& manifest_folder,
             VerifyOptions options) {
   const Recipe& recipe = generation.recipe;
+  const Subject subject = Subject::of(generation.paths, session.manifest);
   generation.results =
-      run_tasks(session, recipe, Subject::of(generation.paths),
+      run_tasks(session, recipe, subject,
                 tasks_of(session, recipe, checks_of(session, recipe, manifest_folder),
-                         generation.results, options));
+                         subject.shadows, generation.results, options));
 }
 
 std::vector<CheckResult> examine(const Session& session, const Recipe& recipe,
                                  const Subject& subject) {
   return run_tasks(
       session, recipe, subject,
-      tasks_of(session, recipe, checks_of(session, recipe, {}, subject.is_foreign), {}, {}));
+      tasks_of(session, recipe, checks_of(session, recipe, {}, subject.is_foreign), {}, {}, {}));
 }
 
 std::vector<CheckResult> benchmark(const Session& session, const Generation& generation,
@@ -183,8 +190,8 @@ std::vector<CheckResult> benchmark(const Session& session, const Generation& gen
   for (const auto& verifier : session.verifiers)
     std::ranges::move(verifier->benchmarks(judge, recipe.solution.packages, size),
                       std::back_inserter(checks));
-  return run_tasks(session, recipe, Subject::of(generation.paths),
-                   tasks_of(session, recipe, std::move(checks), {}, {}));
+  return run_tasks(session, recipe, Subject::of(generation.paths, session.manifest),
+                   tasks_of(session, recipe, std::move(checks), {}, {}, {}));
 }
 
 void require_no_failure(const std::vector<CheckResult>& results, const std::string& remedy) {

@@ -18,9 +18,9 @@ struct OwedCheck {
   std::string obstacle;  // Why it cannot run here, if so.
 };
 
-/// The checks that `verify` would run or newly skip, given earlier results.
-std::vector<OwedCheck> owed_checks(const Session& session, const Recipe& recipe,
-                                   const std::vector<CheckResult>& earlier, VerifyOptions options);
+/// The checks that `verify` would run or newly skip, given the generation's results.
+std::vector<OwedCheck> owed_checks(const Session& session, const Generation& generation,
+                                   VerifyOptions options);
 
 /// Says so if results were reached with another driver or other GPUs than this machine has now.
 std::optional<std::string> machine_change(const Session& session,

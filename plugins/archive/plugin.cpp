@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/threads.hpp"
 #include "cache/unpack.hpp"
 #include "cache/url.hpp"
 #include "engine/catalog/sites.hpp"
@@ -41,8 +42,10 @@ std::string known_sha256(const ArchiveSpec& spec, const Session& session) {
 /// Each archive is a package with one candidate and no dependencies.
 class ArchiveSource final : public Source {
  public:
-  ArchiveSource(const Session& session, const std::vector<LockedPackage>& pins)
-      : session_(session), pins_(pins) {
+  /// `fetched` has the checksums that earlier solves of this command found, by origin.
+  ArchiveSource(const Session& session, const std::vector<LockedPackage>& pins,
+                Memo<std::string>& fetched)
+      : session_(session), pins_(pins), fetched_(fetched) {
     for (const ArchiveSpec& spec : session.manifest.archives) {
       const std::string file = url_file_name(to_url(spec.place, session.manifest.folder()));
       std::string name = file;
@@ -74,10 +77,13 @@ class ArchiveSource final : public Source {
         pin != pins_.end()) {
       package.sha256 = pin->sha256;
     } else {
-      package.sha256 =
-          session_.fetcher.keep(*open_archive(session_, package), package.file, {}).sha256;
-      session_.progress.warn(fmt::format("{} has no `sha256`, so the lock pins what came now: {}",
-                                         package.file, package.sha256));
+      package.sha256 = fetched_.get(package.origin, [&] {
+        std::string sha256 =
+            session_.fetcher.keep(*open_archive(session_, package), package.file, {}).sha256;
+        session_.progress.warn(fmt::format("{} has no `sha256`, so the lock pins what came now: {}",
+                                           package.file, sha256));
+        return sha256;
+      });
     }
     return package;
   }
@@ -85,6 +91,7 @@ class ArchiveSource final : public Source {
  private:
   const Session& session_;
   const std::vector<LockedPackage>& pins_;
+  Memo<std::string>& fetched_;
   std::map<std::string, const ArchiveSpec*> specs_;
 };
 
@@ -111,7 +118,7 @@ class ArchivePlugin final : public Plugin {
   }
 
   std::unique_ptr<Source> source(const SourceRequest& request) override {
-    return std::make_unique<ArchiveSource>(session_, request.pins);
+    return std::make_unique<ArchiveSource>(session_, request.pins, fetched_);
   }
 
   std::string name_of(const Written& entry) override { return entry.text; }
@@ -149,6 +156,7 @@ class ArchivePlugin final : public Plugin {
 
  private:
   const Session& session_;
+  Memo<std::string> fetched_;
 };
 
 }  // namespace

@@ -114,7 +114,11 @@ class PackageLayout {
                       Relocation{file.placeholder, file.offsets, prefix});
     };
     if (file.relocation == FileRecord::Relocation::Text) {
-      placement.generate = [with_relocation] { return with_relocation(relocate_text); };
+      placement.generate = [with_relocation, name = file.path] {
+        return with_relocation([&](std::string_view content, const Relocation& relocation) {
+          return relocate_text(content, relocation, name);
+        });
+      };
     } else if (kOnWindows) {
       placement.generate = [with_relocation] { return with_relocation(relocate_launcher); };
     } else {

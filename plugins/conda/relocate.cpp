@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "plugins/conda/quoting.hpp"
 #include "plugins/python/python.hpp"
 
 namespace tfprov::conda {
@@ -22,11 +23,13 @@ std::vector<uint64_t> find_placeholders(ByteStream& content, std::string_view pl
   return offsets;
 }
 
-std::string relocate_text(std::string_view content, const Relocation& relocation) {
+std::string relocate_text(std::string_view content, const Relocation& relocation,
+                          std::string_view path) {
   std::string text;
   size_t done = 0;
   for (const uint64_t offset : relocation.offsets) {
-    text.append(content.substr(done, offset - done)).append(relocation.prefix);
+    text.append(content.substr(done, offset - done));
+    text.append(quoted_prefix(relocation.prefix, path, content.substr(0, offset)));
     done = offset + relocation.placeholder.size();
   }
   text.append(content.substr(done));

@@ -18,7 +18,9 @@ struct Relocation {
 
 std::vector<uint64_t> find_placeholders(ByteStream& content, std::string_view placeholder);
 
-std::string relocate_text(std::string_view content, const Relocation& relocation);
+/// `path` is the file's, which tells how to quote the prefix.
+std::string relocate_text(std::string_view content, const Relocation& relocation,
+                          std::string_view path);
 
 /// On Windows a binary is left alone, unless it is a launcher: a program, a `#!` line and a zip.
 std::string relocate_launcher(std::string_view content, const Relocation& relocation);

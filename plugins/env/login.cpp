@@ -55,13 +55,13 @@ void write_journal(const Path& file, const std::vector<Record>& records) {
 
 std::vector<EnvEdit> edits_of(const Generation& wanted) {
   if (wanted.recipe.persist.empty()) return {};
-  const Path& prefix = wanted.paths.prefix;
-  const std::vector<Path> sites = wanted.paths.sites();
+
   std::vector<EnvEdit> edits{
       {"PATH", EnvEdit::Action::Prepend, (wanted.paths.stack_folder() / "bin").string()}};
   for (const EnvEdit& edit : wanted.recipe.login)
-    edits.push_back(expanded(
-        edit, prefix, sites.empty() ? "" : sites[0].lexically_relative(prefix).generic_string()));
+    edits.push_back(expanded(edit, wanted.paths.prefix, wanted.paths.site_packages()));
+  // A generation of 0.2 may have one. Its launchers set it all the same.
+  std::erase_if(edits, [](const EnvEdit& edit) { return edit.holds_secret(); });
   return edits;
 }
 
@@ -100,7 +100,7 @@ class Login final : public Outside {
   }
 
   void make_so(const Generation& wanted, Moment moment) const override {
-    const Path file = wanted.paths.stack_folder() / kLoginJournal;
+    const Path file = Stack{wanted.paths.stack_folder()}.login_journal();
     if (moment != Moment::BeforeSwitch || (wanted.recipe.persist.empty() && !fs::exists(file)))
       return;
     fs::create_directories(lock_.parent_path());
@@ -134,7 +134,8 @@ class Login final : public Outside {
   }
 
   static std::vector<Change> changes(const Medium& medium, const Generation& wanted) {
-    const std::vector<Record> journal = read_journal(wanted.paths.stack_folder() / kLoginJournal);
+    const std::vector<Record> journal =
+        read_journal(Stack{wanted.paths.stack_folder()}.login_journal());
     const std::vector<EnvEdit> edits = edits_of(wanted);
     std::vector<Record> places = edits.empty()
                                      ? std::vector<Record>()

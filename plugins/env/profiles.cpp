@@ -38,7 +38,7 @@ class Profiles final : public Medium {
          system ? std::vector<Path>{"/etc/profile.d/tfprov.sh"} : user_profiles()) {
       // One profile is often a link to another.
       const auto is_same = [&](const Record& other) {
-        return fs::weakly_canonical(other.place) == fs::weakly_canonical(file);
+        return final_target(other.place) == final_target(file);
       };
       if (std::ranges::none_of(records, is_same)) records.push_back({file.string(), system, edits});
     }
@@ -52,7 +52,7 @@ class Profiles final : public Medium {
 
   void write(const Record& record, const Content& content) const override {
     if (!content) {
-      fs::remove(record.place);
+      fs::remove(final_target(record.place));  // A link to it is the user's.
       return;
     }
     replace_file(record.place, content->text, Durability::Synced);

@@ -110,6 +110,7 @@ class Lifter {
     date(as_of);
     for (const auto& [reason, names] : changed_)
       draft_.notes.push_back(fmt::format("{}: {}", reason, join(names, ", ")));
+    leave_out_credentials();
     return std::move(draft_);
   }
 
@@ -122,6 +123,22 @@ class Lifter {
   bool is(const char* key, const std::string& name) const {
     return std::ranges::any_of(
         facts(key), [&](const Yaml& pattern) { return glob_match(pattern.text(), name); });
+  }
+
+  /// The manifest is meant to be committed.
+  void leave_out_credentials() {
+    Strings cleaned;
+    for (Strings* list :
+         {&draft_.conda, &draft_.pip, &draft_.overrides, &draft_.channels, &draft_.indexes}) {
+      for (std::string& entry : *list) {
+        if (std::string clean = without_credentials(entry); clean != entry)
+          cleaned.push_back(entry = std::move(clean));
+      }
+    }
+    for (std::string& note : draft_.notes) note = redact(note);
+    for (auto& component : draft_.stack)
+      component.second.comment = redact(component.second.comment);
+    for (const std::string& entry : cleaned) draft_.notes.push_back(credentials_note(entry));
   }
 
   void apply_constraints() {

@@ -30,6 +30,8 @@ void add_conda(std::string spec, const Location& where, Project& project) {
     const std::vector<std::string_view> parts = split(spec, '=');
     return project.pip.push_back(fmt::format("{}=={}", parts[0], parts[1]));
   }
+  if (std::string clean = without_credentials(spec); clean != spec)
+    project.notes.push_back(credentials_note(spec = std::move(clean)));
   if (!conda::MatchSpec::parse(spec))
     fail_at(where, fmt::format("`{}` is not a conda match spec", spec), "write it as numpy=1.16");
   project.conda.push_back(std::move(spec));
@@ -119,6 +121,10 @@ Project read_project(const Path& file) {
   }
   find_python(file, text, project);
   return project;
+}
+
+std::string credentials_note(std::string_view address) {
+  return fmt::format("the credentials of {} are left out; put them in ~/.netrc", address);
 }
 
 }  // namespace tfprov::exchange

@@ -34,4 +34,7 @@ void read_pyproject(const Path& file, Project& project);
 /// In UTF-8 with no byte-order mark. It is added to the project's files.
 std::string read_text(const Path& file, Project& project);
 
+/// What a manifest says of an address whose credentials it lacks.
+std::string credentials_note(std::string_view address);
+
 }  // namespace tfprov::exchange

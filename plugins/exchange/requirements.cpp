@@ -16,10 +16,8 @@ std::string_view without_comment(std::string_view line) {
 
 std::string address(std::string_view place, const Path& folder, Project& project) {
   if (!is_url(place)) return fs::absolute(folder / place).lexically_normal().string();
-  std::string clean = without_secrets(place);
-  if (clean != place)
-    project.notes.push_back(
-        fmt::format("the credentials of {} are left out; put them in ~/.netrc", clean));
+  std::string clean = without_secrets(without_credentials(place));
+  if (clean != place) project.notes.push_back(credentials_note(clean));
   return clean;
 }
 

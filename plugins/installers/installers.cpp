@@ -118,7 +118,8 @@ class Installers final : public Outside {
     fetch(session_, installer, record.file());
     record.write();
     session_.progress.say("Running the installer of " + installer.name);
-    if (run(installer, install_command(installer, record.file()), "install")) {
+    if (run(installer, install_command(with_secrets(installer, session_.manifest), record.file()),
+            "install")) {
       session_.progress.warn(installer.name + " needs the machine to be restarted");
     } else if (!is_installed(installer)) {
       throw Error(

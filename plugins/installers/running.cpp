@@ -108,4 +108,13 @@ bool run(const Installer& installer, const Strings& command, const std::string& 
        .remedy = "fix what it reports; if that status means success, list it under `accept`"});
 }
 
+Installer with_secrets(Installer installer, const Manifest& manifest) {
+  for (const Yaml& entry : manifest.installers) {
+    if (entry.kind == Yaml::Kind::Map && installer_name(entry) == installer.name &&
+        redacted(entry["args"].texts(), manifest.secrets()) == installer.arguments)
+      installer.arguments = entry["args"].texts();
+  }
+  return installer;
+}
+
 }  // namespace tfprov::installers

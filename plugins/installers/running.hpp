@@ -16,4 +16,7 @@ Strings uninstall_command(const Installer& installer, const Path& file);
 /// Throws unless the installer accepts the exit status. True if that asks for a restart.
 bool run(const Installer& installer, const Strings& command, const std::string& deed);
 
+/// An installer as it is stored, with the arguments that only the manifest has whole.
+Installer with_secrets(Installer installer, const Manifest& manifest);
+
 }  // namespace tfprov::installers

@@ -181,7 +181,7 @@ Built ImageBuilder::build(Recipe recipe) const {
                  .what = "the stack cannot run on this base",
                  .cause = *reason,
                  .remedy = "use a newer base, or give the stack's manifest"});
-  recipe = for_image(session_, std::move(recipe));
+  recipe = for_image(session_, without_secrets(std::move(recipe), session_.progress));
 
   Json config = base_.config;
   std::vector<Blob> layers;

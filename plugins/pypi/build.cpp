@@ -7,6 +7,7 @@
 #include "base/embedded.hpp"
 #include "cache/url.hpp"
 #include "engine/install/link.hpp"
+#include "plugins/pypi/git.hpp"
 #include "plugins/pypi/source_tree.hpp"
 #include "plugins/pypi/wheel.hpp"
 #include "plugins/python/python.hpp"
@@ -68,9 +69,15 @@ void call_backend(const BuildRequest& request, const Path& tree, const std::stri
                     (request.scratch / "build_driver.py").string(), action,
                     package.detail("editable").empty() ? "wheel" : "editable", out.string(),
                     system.backend},
-      .folder = tree};
+      .folder = tree,
+      .ends_its_daemons = true};
   std::ranges::copy(system.backend_path, std::back_inserter(command.arguments));
   command.environment.erase("PYTHONPATH");
+  if (!request.source && package.detail("commit").empty() && package.detail("editable").empty()) {
+    // What an earlier build left in the user's folder must not get into this one.
+    command.environment["TFPROV_BUILD_BASE"] = (request.scratch / "build").string();
+    command.environment["CYTHON_FORCE_REGEN"] = "1";
+  }
   command.environment["PIP_NO_INDEX"] = "1";  // Only what is locked may take part.
   command.environment["PYTHONDONTWRITEBYTECODE"] = "1";
   // So that two builds give the same files. Not in CFLAGS, which would replace Python's own.
@@ -94,7 +101,7 @@ void call_backend(const BuildRequest& request, const Path& tree, const std::stri
 }
 
 /// A backend may ask for more than the project declared, as `setup_requires` does.
-void require_build_tools(const Session& session, const MetadataReader& reader,
+void require_build_tools(const Session& session, BuildFindings& findings,
                          const BuildRequest& request, const Strings& asked) {
   const LockedPackage& package = request.package;
   const std::string planned = package.detail("build_requires");
@@ -111,18 +118,14 @@ void require_build_tools(const Session& session, const MetadataReader& reader,
     }
   }
   if (missing.empty()) return;
-  const std::string id = source_id(session, package);
-  Metadata learned = reader.learned(id).value_or(Metadata{});
-  std::ranges::copy(missing, std::back_inserter(learned.build_dependencies));
-  reader.learn(id, learned);
+  findings.add_tools(source_id(session, package), python, missing);
   fail_outdated(package,
                 fmt::format("{} also needs {} to build", package.label(), join(missing, ", ")));
 }
 
 }  // namespace
 
-FileList build_wheel(const Session& session, const MetadataReader& reader,
-                     const BuildRequest& request) {
+FileList build_wheel(const Session& session, BuildFindings& findings, const BuildRequest& request) {
   write_new_file(request.scratch / "build_driver.py",
                  embedded_text("plugins/pypi/build_driver.py"));
   const Path tree = prepare_tree(session, request);
@@ -131,7 +134,7 @@ FileList build_wheel(const Session& session, const MetadataReader& reader,
   call_backend(request, tree, "requires", out);
   const std::string asked = read_file(out / "requires.txt");
   const auto lines = words(asked, "\r\n");
-  require_build_tools(session, reader, request, {lines.begin(), lines.end()});
+  require_build_tools(session, findings, request, {lines.begin(), lines.end()});
   call_backend(request, tree, "build", out);
   for (const Path& file : list_folder(out)) {
     if (file.extension() == ".whl")
@@ -143,7 +146,7 @@ FileList build_wheel(const Session& session, const MetadataReader& reader,
                .remedy = "choose another version of it, and tell its publisher"});
 }
 
-void review_wheel(const Session& session, const MetadataReader& reader, const StoredPackage& built,
+void review_wheel(const Session& session, BuildFindings& findings, const StoredPackage& built,
                   const Solution& solution) {
   const LockedPackage& package = built.package;
   Metadata actual = parse_core_metadata(
@@ -167,9 +170,7 @@ void review_wheel(const Session& session, const MetadataReader& reader, const St
       std::ranges::includes(names(package.depends), names(needed)))
     return;
 
-  const std::string id = source_id(session, package);
-  actual.build_dependencies = reader.learned(id).value_or(Metadata{}).build_dependencies;
-  reader.learn(id, actual);
+  findings.add_wheel(source_id(session, package), solution.stack.at("python"), actual);
   const std::set<std::string> found = names(needed);
   fail_outdated(package, fmt::format("{} {} turns out to need {}", actual.name, actual.version,
                                      found.empty() ? "nothing else"

@@ -49,9 +49,27 @@ def link_without_search_path():
         command, own = (sysconfig.get_config_var(key) or "" for key in (name, compiler))
         if own and command.startswith(own):
             command = os.environ.get(compiler, own) + command[len(own) :]
-        words = [word for word in command.split(" ") if not re.match("-Wl,-rpath[=,]", word)]
-        if words != command.split(" ") and " " not in sys.prefix:
-            os.environ.setdefault(name, " ".join(words))
+        without = re.sub(r" -Wl,-rpath[=,](\\.|\S)*", "", command)
+        if without != command:
+            os.environ.setdefault(name, without)
+
+
+def build_in(folder):
+    # type: (str) -> None
+    """setuptools keeps `build` in the project, and would pack whatever it finds there."""
+    try:
+        importlib.import_module("setuptools")  # It brings its own distutils.
+    except ImportError:
+        return
+    command = importlib.import_module("distutils.command.build").build
+    original = command.finalize_options
+
+    def finalize_options(self):
+        # type: (Any) -> None
+        self.build_base = folder
+        original(self)
+
+    command.finalize_options = finalize_options
 
 
 def main(action, kind, out, backend_name, *backend_path):
@@ -59,6 +77,8 @@ def main(action, kind, out, backend_name, *backend_path):
     link_without_search_path()
     sys.path[:0] = [os.path.abspath(folder) for folder in backend_path]
     backend = load(backend_name)
+    if "TFPROV_BUILD_BASE" in os.environ:
+        build_in(os.environ.pop("TFPROV_BUILD_BASE"))
     hook = kind if hasattr(backend, "build_" + kind) else "wheel"
     if action == "requires":
         ask = getattr(backend, "get_requires_for_build_" + hook, None)

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "cache/hash.hpp"
 #include "cache/url.hpp"
 #include "plugins/pypi/index.hpp"
 
@@ -59,44 +58,11 @@ void require_present(const Direct& direct, const Location& where) {
     fail_at(where, "the subdirectory leads out of the project", "give one inside it");
 }
 
-std::string git(const Session& session, const Direct& direct, Strings arguments,
-                bool may_fail = false) {
-  arguments.insert(arguments.begin(), "git");
-  Command command{std::move(arguments)};
-  command.environment["GIT_TERMINAL_PROMPT"] = "0";
-  if (const auto bundle = environment_variable("SSL_CERT_FILE"))
-    command.environment.emplace("GIT_SSL_CAINFO", *bundle);
-  if (session.fetcher.offline()) command.environment["GIT_ALLOW_PROTOCOL"] = "file";
-  for (const char* outer : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"})
-    command.environment.erase(outer);
-  const Outcome outcome = run_captured(command);
-  if (outcome.succeeded() || may_fail) return std::string(trim(outcome.out));
-  throw Error({.code = ErrorCode::Download,
-               .what = "cannot fetch " + direct.origin,
-               .cause = replace_all(outcome.describe(), direct.url, without_secrets(direct.url)),
-               .remedy = "check the address and revision, and that git is installed"});
-}
-
-/// A cached copy of the repository, brought up to date unless it has `commit`.
-std::string repository(const Session& session, const Direct& direct, const std::string& commit) {
-  const Path folder = session.fetcher.shelf("git") / sha256(without_secrets(direct.url));
-  fs::create_directories(folder);
-  const FileLock lock = FileLock::exclusive(folder / "tfprov.lock");
-  std::string path = folder.string();
-  git(session, direct, {"init", "--quiet", "--bare", path});
-  if (commit.empty() ||
-      git(session, direct, {"-C", path, "cat-file", "-t", "--", commit}, true) != "commit") {
-    session.progress.say("Fetching " + direct.origin);
-    git(session, direct,
-        {"-C", path, "fetch", "--quiet", "--force", "--no-write-fetch-head", "--", direct.url,
-         "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*", "HEAD:refs/default"});
-  }
-  return path;
-}
-
 }  // namespace
 
-Direct Direct::parse(std::string_view place, const Path& folder) {
+Direct Direct::parse(std::string_view written, const Path& folder) {
+  const std::string escaped = with_escaped_password(written);
+  std::string_view place = escaped;
   Direct direct{.subdirectory = fragment_value(place, "subdirectory"),
                 .checksum = read_fragment_checksum(cut(place, "#").second)};
   if (is_url(place) || !fs::exists(folder / place)) place = cut(place, "#").first;
@@ -138,56 +104,6 @@ Entry Entry::parse(const Written& written, const Path& folder) {
   // A checkout of tfprov's own is nothing to edit, so `-e git+...` installs as usual.
   direct.editable = editable && direct.kind == Direct::Kind::Folder;
   return entry;
-}
-
-std::string declaration_digest(const Path& folder) {
-  Strings texts;
-  for (const char* name : {"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"}) {
-    texts.push_back(sha256(read_file_if_present(folder / name).value_or("")));
-  }
-  return sha256(join(texts, ""));
-}
-
-std::string tree_digest(const Path& folder, const Manifest& manifest) {
-  Strings lines;
-  const Path root = fs::canonical(folder);
-  walk(root, [&](const FolderEntry& entry) {
-    const Path& path = entry.path;
-    const std::string name = path.filename().string();
-    // What builds and tfprov themselves write there must not call for another build.
-    if (name.starts_with('.') || name == "__pycache__" || name.ends_with(".egg-info") ||
-        path == root / "build" || path == root / "dist" || path == manifest.path ||
-        path == manifest.lock_path() ||
-        (entry.is_folder &&
-         (fs::exists(path / ".tfprov-lock") || fs::exists(path / "store/work.lock"))))
-      return false;
-    if (const std::optional<FileStamp> stamp = stamp_of(path))
-      lines.push_back(fmt::format("{} {} {}", path.string(), stamp->size, stamp->modified_ns));
-    return true;
-  });
-  std::ranges::sort(lines);
-  return sha256(join(lines, "\n"));
-}
-
-std::string resolve_commit(const Session& session, const Direct& direct) {
-  const std::string revision = direct.revision.empty() ? "refs/default" : direct.revision;
-  return git(session, direct,
-             {"-C", repository(session, direct, revision.size() == 40 ? revision : ""), "rev-parse",
-              "--verify", "--end-of-options", revision + "^{commit}"});
-}
-
-void check_out(const Session& session, const Direct& direct, const std::string& commit,
-               const Path& folder) {
-  if (!is_word(commit, ""))
-    fail_at({session.manifest.lock_path().string()}, "a commit is not valid",
-            "run `tfprov lock --update`");
-  const std::string path = folder.string();
-  git(session, direct,
-      {"clone", "--quiet", "--shared", "--no-checkout", repository(session, direct, commit), path});
-  git(session, direct, {"-C", path, "checkout", "--quiet", commit, "--"});
-  if (!fs::exists(folder / ".gitmodules")) return;
-  git(session, direct, {"-C", path, "remote", "set-url", "origin", "--", direct.url});
-  git(session, direct, {"-C", path, "submodule", "update", "--quiet", "--init", "--recursive"});
 }
 
 }  // namespace tfprov::pypi

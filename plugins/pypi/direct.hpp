@@ -17,8 +17,8 @@ struct Direct {
   Checksum checksum{};
   bool editable = false;
 
-  /// `place` is a URL, or a path from `folder`.
-  static Direct parse(std::string_view place, const Path& folder);
+  /// `written` is a URL, or a path from `folder`.
+  static Direct parse(std::string_view written, const Path& folder);
 };
 
 /// An entry of the manifest's `pip` section.
@@ -30,16 +30,5 @@ struct Entry {
   /// Throws a Usage error if it is none.
   static Entry parse(const Written& written, const Path& folder);
 };
-
-/// Changes when a project folder's name, version or dependencies may have.
-std::string declaration_digest(const Path& folder);
-/// Changes when any source file in a project folder does.
-std::string tree_digest(const Path& folder, const Manifest& manifest);
-
-/// The commit that the revision names now.
-std::string resolve_commit(const Session& session, const Direct& direct);
-/// Makes a working tree of that commit in a new folder.
-void check_out(const Session& session, const Direct& direct, const std::string& commit,
-               const Path& folder);
 
 }  // namespace tfprov::pypi

@@ -12,9 +12,8 @@
 #include "plugins/python/python.hpp"
 
 namespace tfprov::pypi {
-namespace {
 
-std::optional<Metadata> load(const Path& path) {
+std::optional<Metadata> load_metadata(const Path& path) {
   const Json json = Json::parse(read_file_if_present(path).value_or(""), nullptr, false);
   if (!json.is_object()) return std::nullopt;
   return Metadata{
@@ -27,7 +26,7 @@ std::optional<Metadata> load(const Path& path) {
       number_at(json, "size")};
 }
 
-void save(const Path& path, const Metadata& metadata) {
+void save_metadata(const Path& path, const Metadata& metadata) {
   Json json;
   json["name"] = metadata.name;
   json["version"] = metadata.version;
@@ -38,6 +37,8 @@ void save(const Path& path, const Metadata& metadata) {
   json["size"] = metadata.size;
   replace_file(path, to_text(json), Durability::Cached);
 }
+
+namespace {
 
 Metadata read_zipped(std::string_view tail, uint64_t size, const ReadRange& read,
                      const std::string& name) {
@@ -148,21 +149,13 @@ const Metadata& MetadataReader::read(const IndexFile& file, const std::string& s
     // Without a checksum, the same address may hold another file tomorrow.
     const bool lasting =
         !file.checksum.hex.empty() || (fetcher_.offline() && !local_path(file.url()));
-    if (std::optional<Metadata> known = lasting ? load(saved) : std::nullopt)
+    if (std::optional<Metadata> known = lasting ? load_metadata(saved) : std::nullopt)
       return std::move(*known);
     Metadata metadata =
         file.name.ends_with(".whl") ? read_wheel(file) : read_sdist(file, subdirectory);
-    save(saved, metadata);
+    save_metadata(saved, metadata);
     return metadata;
   });
-}
-
-std::optional<Metadata> MetadataReader::learned(const std::string& source_id) const {
-  return load(fetcher_.shelf("learned") / sha256(source_id));
-}
-
-void MetadataReader::learn(const std::string& source_id, const Metadata& metadata) const {
-  save(fetcher_.shelf("learned") / sha256(source_id), metadata);
 }
 
 }  // namespace tfprov::pypi

@@ -15,6 +15,10 @@ struct Metadata {
   uint64_t size = 0;
 };
 
+/// For the cache. Empty if the file is missing or damaged.
+std::optional<Metadata> load_metadata(const Path& path);
+void save_metadata(const Path& path, const Metadata& metadata);
+
 /// From a wheel's METADATA.
 Metadata parse_core_metadata(std::string_view text);
 
@@ -26,10 +30,6 @@ class MetadataReader {
 
   /// `subdirectory` is where the project lies inside a source archive.
   const Metadata& read(const IndexFile& file, const std::string& subdirectory = {});
-
-  /// What builds have shown of a source archive or tree, which outranks what it declares.
-  std::optional<Metadata> learned(const std::string& source_id) const;
-  void learn(const std::string& source_id, const Metadata& metadata) const;
 
  private:
   Metadata read_wheel(const IndexFile& file) const;

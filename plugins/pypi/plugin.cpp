@@ -10,8 +10,10 @@
 #include "cache/url.hpp"
 #include "engine/stack/generation.hpp"
 #include "plugins/pypi/build.hpp"
+#include "plugins/pypi/folder.hpp"
 #include "plugins/pypi/source.hpp"
 #include "plugins/pypi/wheel.hpp"
+#include "plugins/python/foreign.hpp"
 #include "plugins/python/python.hpp"
 
 namespace tfprov::pypi {
@@ -114,11 +116,11 @@ class PypiPlugin final : public Plugin {
   }
 
   FileList build(const BuildRequest& request) override {
-    return build_wheel(session_, projects_.reader(), request);
+    return build_wheel(session_, projects_.findings(), request);
   }
 
   void review_build(const StoredPackage& built, const Solution& solution) override {
-    review_wheel(session_, projects_.reader(), built, solution);
+    review_wheel(session_, projects_.findings(), built, solution);
   }
 
   void lay_out(const std::vector<const StoredPackage*>& packages, Layout& layout) override {
@@ -128,23 +130,41 @@ class PypiPlugin final : public Plugin {
     python::place_kernel(layout);
   }
 
-  Strings installed_by_hand(const Path& prefix) override {
-    std::set<Path> entries;
-    for (const Path& site : GenerationPaths{prefix}.sites()) {
-      for (const Path& entry : list_folder(site)) {
-        if (!project_of_entry(entry.filename().string()).empty())
-          entries.insert(entry.lexically_relative(prefix));
-      }
+  std::vector<HandInstalled> installed_by_hand(const GenerationPaths& paths,
+                                               const FileList& files) override {
+    const std::string site = paths.site_packages() + "/";
+    std::set<std::string> listed;  // The `.dist-info` and `.egg-info` entries that tfprov made.
+    std::set<std::string> present;
+    for (const FileRecord& file : files) {
+      std::string_view path = file.path;
+      if (!consume(path, site)) continue;
+      if (const std::string_view entry = cut(path, "/").first;
+          entry.ends_with("-info") || entry.ends_with(".egg-link"))
+        listed.emplace(entry);
     }
-    if (entries.empty()) return {};
-    for (const FileRecord& file : read_file_list(GenerationPaths{prefix}.files())) {
-      const size_t mark = file.path.find("-info/");
-      if (mark != std::string::npos || file.path.ends_with("-info"))
-        entries.erase(file.path.substr(0, mark == std::string::npos ? mark : mark + 5));
+    for (const Path& entry : glob(paths.prefix, site + "*"))
+      present.insert(entry.filename().string());
+
+    std::set<std::string> own_projects;
+    for (const std::string& entry : listed) own_projects.insert(project_of_entry(entry));
+    std::vector<HandInstalled> found;
+    for (const std::string& entry : present) {
+      const auto [name, version] = python::read_info_name(entry);
+      if (!name.empty() && !listed.contains(entry))
+        found.push_back({kSource, name, version, own_projects.contains(name)});
     }
-    Strings names;
-    for (const Path& entry : entries) names.push_back(entry.stem().string());
-    return names;
+    for (const FileRecord& file : files) {
+      // An install script may have deleted it, and then it is disposable.
+      if (file.disposable || !file.path.ends_with(".dist-info/METADATA") ||
+          !file.path.starts_with(site))
+        continue;
+      const std::string entry(cut(std::string_view(file.path).substr(site.size()), "/").first);
+      const auto [name, version] = python::read_info_name(entry);
+      if (!name.empty() && !present.contains(entry) &&
+          std::ranges::count(found, name, &HandInstalled::name) == 0)
+        found.push_back({kSource, name, version, true, true});
+    }
+    return found;
   }
 
  private:

@@ -4,10 +4,42 @@
 
 #include "cache/url.hpp"
 #include "engine/catalog/sites.hpp"
+#include "plugins/pypi/folder.hpp"
+#include "plugins/pypi/git.hpp"
+#include "plugins/pypi/selector.hpp"
 #include "plugins/pypi/source_tree.hpp"
 #include "plugins/python/python.hpp"
 
 namespace tfprov::pypi {
+
+namespace {
+
+bool is_for_extra(const std::string& line) {
+  const auto requirement = Requirement::parse(line, Requirement::Author::Publisher);
+  return requirement && requirement->is_for_extra();
+}
+
+/// What builds had added to `declared` when `pin` was locked.
+Metadata findings_in_lock(const LockedPackage& pin, const Metadata& declared) {
+  Metadata found;
+  const std::string tools = pin.detail("build_requires");
+  if (std::string_view more = tools; consume(more, join(declared.build_dependencies, "\n"))) {
+    for (const std::string_view line : words(more, "\n"))
+      found.build_dependencies.emplace_back(line);
+  }
+  // A folder may have changed since, and declares its dependencies only where that is binding.
+  if (pin.sha256.empty() && pin.detail("commit").empty()) return found;
+  const auto lines = declared.dependencies.value_or(Strings());
+
+  if (std::ranges::all_of(pin.depends, [&](const std::string& line) { return has(lines, line); }))
+    return found;
+  found.requires_python = declared.requires_python;
+  found.dependencies = pin.depends;
+  std::ranges::copy_if(lines, std::back_inserter(*found.dependencies), is_for_extra);
+  return found;
+}
+
+}  // namespace
 
 std::string source_id(const Session& session, const LockedPackage& package) {
   const std::string subdirectory = package.detail("subdirectory");
@@ -23,7 +55,10 @@ Direct direct_of(const Session& session, const LockedPackage& package) {
     const std::optional<Direct> direct = Entry::parse(written, manifest.folder()).direct;
     if (direct && direct->origin == package.origin) return *direct;
   }
-  return Direct::parse(package.origin, manifest.folder());
+  const std::string user = package.detail("ssh_user");
+  return Direct::parse(
+      user.empty() ? package.origin : replace_all(package.origin, "://", "://" + user + "@"),
+      manifest.folder());
 }
 
 std::string archive_url(const Session& session, const std::string& url) {
@@ -100,6 +135,8 @@ LockedPackage Projects::identity(const Release& release) {
   if (const std::optional<Direct>& direct = release.direct) {
     package.origin = direct->origin;
     if (direct->editable) package.details["editable"] = "true";
+    if (const std::optional<Login> login = login_of(without_secrets(direct->url)))
+      package.details["ssh_user"] = login->user;
     if (!direct->subdirectory.empty()) package.details["subdirectory"] = direct->subdirectory;
     if (!release.commit.empty()) package.details["commit"] = release.commit;
   }
@@ -134,34 +171,65 @@ Metadata Projects::metadata(const Release& release) {
   Metadata metadata = declared(release);
   if (metadata.dependencies) repair(release, *metadata.dependencies);
   if (!release.is_source()) return metadata;
-  const auto add_build_dependencies = [&](const Strings& more) {
-    std::ranges::copy(more, std::back_inserter(metadata.build_dependencies));
-  };
+
   for (const ProjectFacts& facts : session_.catalog.projects) {
     if (release.direct || facts.project != release.project ||
         !facts.versions.contains(release.version.str()))
       continue;
     if (facts.dependencies) metadata.dependencies = facts.dependencies;
-    add_build_dependencies(facts.build_dependencies);
+    std::ranges::copy(facts.build_dependencies, std::back_inserter(metadata.build_dependencies));
   }
-  if (const std::optional<Metadata> learned =
-          reader_.learned(source_id(session_, identity(release)))) {
-    add_build_dependencies(learned->build_dependencies);
-    if (learned->dependencies) {
-      metadata.name = learned->name;
-      metadata.version = learned->version;
-      metadata.requires_python = learned->requires_python;
-      metadata.dependencies = learned->dependencies;
-    }
+  if (!release.direct) return metadata;
+  const bool names_itself = !metadata.name.empty() && !metadata.version.empty();
+  if (!names_itself) metadata.dependencies.reset();
+  const std::string id = source_id(session_, identity(release));
+  if (names_itself && findings().of_this_command(id).empty()) return metadata;
+  if (const std::optional<Metadata> built = findings().identity(id)) {
+    metadata.name = built->name;
+    metadata.version = built->version;
   }
-  if (release.direct && (metadata.name.empty() || metadata.version.empty()))
-    metadata.dependencies.reset();
   return metadata;
 }
 
-LockedPackage Projects::locked(const Release& release) {
+MetadataByPython Projects::corrections(const Release& release,
+                                       const std::vector<LockedPackage>& earlier) {
+  if (!release.is_source()) return {};
+  const Metadata plain = metadata(release);
+  const LockedPackage own = identity(release);
+  const std::string id = source_id(session_, own);
+  MetadataByPython found =
+      plain.dependencies ? findings().of_this_command(id) : findings().remembered(id);
+
+  const auto python = std::ranges::find_if(earlier, [](const LockedPackage& package) {
+    return PackageKey{package.source, package.name} == python_package();
+  });
+  const auto pin = std::ranges::find_if(earlier, [&](const LockedPackage& package) {
+    return package.from_source && package.name == own.name && package.sha256 == own.sha256 &&
+           package.detail("commit") == release.commit;
+  });
+  if (plain.dependencies && python != earlier.end() && pin != earlier.end()) {
+    const Metadata locked = findings_in_lock(*pin, plain);
+    if (locked.dependencies || !locked.build_dependencies.empty()) {
+      Metadata& known = found.try_emplace(minor_version(python->version), locked).first->second;
+      if (!known.dependencies) known.dependencies = locked.dependencies;
+      for (const std::string& line : locked.build_dependencies) {
+        if (!has(known.build_dependencies, line)) known.build_dependencies.push_back(line);
+      }
+    }
+  }
+  for (auto& entry : found) {
+    const Metadata finding = std::exchange(entry.second, plain);
+    std::ranges::copy(finding.build_dependencies,
+                      std::back_inserter(entry.second.build_dependencies));
+    if (!finding.dependencies) continue;
+    entry.second.requires_python = finding.requires_python;
+    entry.second.dependencies = finding.dependencies;
+  }
+  return found;
+}
+
+LockedPackage Projects::locked(const Release& release, const Metadata& known) {
   LockedPackage package = identity(release);
-  const Metadata known = metadata(release);
   package.incomplete = !known.dependencies;
   if (release.direct && known.version.empty()) package.version.clear();
   // Those of extras would treble a lock, and nothing reads them there.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plugins/pypi/findings.hpp"
 #include "plugins/pypi/releases.hpp"
 
 namespace tfprov::pypi {
@@ -20,14 +21,20 @@ class Projects {
       : session_(session), index_(session), reader_(session.fetcher) {}
 
   Index& index() { return index_; }
-  const MetadataReader& reader() const { return reader_; }
+  /// The target is known only once the plugins exist.
+  BuildFindings& findings() {
+    return findings_ ? *findings_ : findings_.emplace(session_.fetcher, session_.target.platform);
+  }
 
   /// The one release that a direct entry stands for. A pinned commit is kept.
   Release direct_release(const Entry& entry, const std::vector<LockedPackage>& pins);
 
-  /// For a source: what builds have shown, else what the catalog says, else what it declares.
+  /// For a source: what the catalog says, else what it declares.
   Metadata metadata(const Release& release);
-  LockedPackage locked(const Release& release);
+  /// What replaces that for some Pythons, because a build has shown it or the `earlier` lock has
+  /// it.
+  MetadataByPython corrections(const Release& release, const std::vector<LockedPackage>& earlier);
+  LockedPackage locked(const Release& release, const Metadata& known);
   /// What the catalog changes in a release's requirements, in words.
   Strings repairs(const Release& release);
 
@@ -45,6 +52,7 @@ class Projects {
   Memo<std::string> commits_;
   Index index_;
   MetadataReader reader_;
+  std::optional<BuildFindings> findings_;
   Workers prefetcher_;  // Last, so that its threads end first.
 };
 

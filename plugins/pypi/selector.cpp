@@ -3,13 +3,10 @@
 #include <fmt/core.h>
 
 namespace tfprov::pypi {
-namespace {
 
 PackageKey python_package() {
   return {"conda", "python"};
 }
-
-}  // namespace
 
 Selection select_extra(const std::string& project, const std::string& extra) {
   const std::string name = fmt::format("{}[{}]", project, extra);

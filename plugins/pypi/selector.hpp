@@ -30,4 +30,6 @@ class Selector {
 
 Selection select_extra(const std::string& project, const std::string& extra);
 
+PackageKey python_package();
+
 }  // namespace tfprov::pypi

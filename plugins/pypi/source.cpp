@@ -99,13 +99,25 @@ class PypiSource final : public Source {
       rules.push_back({.kind = Rule::Kind::Unusable, .reason = error.diagnostic().cause});
     }
 
-    if (const auto python = selector_.python_for(metadata.requires_python))
-      rules.push_back({.then = *python});
-    for (const std::string& text : metadata.dependencies.value_or(Strings()))
-      add_requirement(name, text, true, rules);
+    const MetadataByPython corrected =
+        rules.empty() ? projects_.corrections(*release, request_.earlier) : MetadataByPython();
+    Strings pythons;
+    for (const auto& [python, own] : corrected) {
+      pythons.push_back(python);
+      add_rules(name, own, select_pythons({python}, true), rules);
+    }
+    add_rules(name, metadata,
+              pythons.empty() ? std::nullopt : std::optional(select_pythons(pythons, false)),
+              rules);
     for (Rule& rule : rules)
       rule.subject = CandidateSet::only(listing_of(name).candidates.size(), candidate);
     return rules;
+  }
+
+  void note_choice(const std::map<PackageKey, size_t>& chosen) override {
+    if (const auto python = chosen.find(python_package()); python != chosen.end())
+      python_ = minor_version(
+          request_.universe.listing(python->first).candidates[python->second].version);
   }
 
   std::optional<LockedPackage> lock(const std::string& name, size_t candidate) override {
@@ -114,7 +126,10 @@ class PypiSource final : public Source {
     if (release->file.yanked)
       session_.progress.warn(
           fmt::format("{} has been yanked by its publisher", release->file.name));
-    LockedPackage package = projects_.locked(*release);
+    const MetadataByPython corrected = projects_.corrections(*release, request_.earlier);
+    LockedPackage package =
+        projects_.locked(*release, corrected.contains(python_) ? corrected.at(python_)
+                                                               : projects_.metadata(*release));
     std::ranges::move(projects_.repairs(*release), std::back_inserter(notes_));
     dates_.note_choice(*release);
     const auto is_this = [&](const Entry& entry) { return entry.requirement.name == name; };
@@ -252,6 +267,26 @@ class PypiSource final : public Source {
     }
   }
 
+  /// The Pythons that are of these minor versions, or else those that are not.
+  static Selection select_pythons(const Strings& minors, bool among) {
+    return {python_package(),
+            fmt::format("python {}{}", among ? "" : "other than ", join(minors, ", ")),
+            [minors, among](const Candidate& c) {
+              return has(minors, minor_version(c.version)) == among;
+            },
+            "minor"};
+  }
+
+  void add_rules(const std::string& project, const Metadata& metadata,
+                 const std::optional<Selection>& condition, std::vector<Rule>& rules) {
+    const size_t first = rules.size();
+    if (const auto python = selector_.python_for(metadata.requires_python))
+      rules.push_back({.then = *python});
+    for (const std::string& text : metadata.dependencies.value_or(Strings()))
+      add_requirement(project, text, true, rules);
+    for (size_t i = first; condition && i < rules.size(); ++i) rules[i].when.push_back(*condition);
+  }
+
   /// Adds the rules for one line of a project's metadata.
   void add_requirement(const std::string& project, const std::string& text, bool unconditional_too,
                        std::vector<Rule>& rules) {
@@ -324,6 +359,7 @@ class PypiSource final : public Source {
   Selector selector_;
   Dates dates_{session_};
   Strings notes_;
+  std::string python_;  // The minor version that was chosen.
   std::vector<Entry> entries_;
   std::map<std::string, Release> direct_;
   std::map<std::string, std::vector<Release>> releases_;

@@ -18,8 +18,10 @@ bool is_dotted_name(std::string_view name) {
 std::string quote_for_both(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : text) {
-    if (has(std::string_view("\"$`\\"), c)) quoted += '\\';
-    quoted += c;
+    // Python warns of a backslash before `$` or a backtick.
+    quoted += c == '$' || c == '`'    ? fmt::format("\"'{}'\"", c)
+              : c == '"' || c == '\\' ? fmt::format("\\{}", c)
+                                      : std::string(1, c);
   }
   return quoted + '"';
 }

@@ -36,7 +36,7 @@ def test_it_keeps_the_way_back_and_what_a_job_is_using(lab):
     assert report == pretended | {"dry_run": False}
     assert (report["generations"], report["entries"]) == ({"project": [2]}, 1)
     assert job.communicate("\n")[0] == "1" * 1000
-    assert lab.json("gc")["generations"] == {"project": [1]}
+    assert lab.json("gc", "--keep-days", "0")["generations"] == {"project": [1]}
     assert sorted(generations(lab)) == [3, 4]
     lab.tfprov("rollback")
     assert lab.json("gc", "--keep", "0")["generations"] == {}

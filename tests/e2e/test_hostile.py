@@ -195,6 +195,6 @@ def test_a_bundle_of_a_newer_version_is_refused(lab):
     lab.tfprov("pack", lab.write("archives: [{path: a.tgz}]"), "-o", "b")
     data = (lab.folder / "b").read_bytes()
     start = -84 - int(data[-20:])
-    index = data[start:-84].replace(b'"format_version": 1', b'"format_version": 9')
+    index = data[start:-84].replace(b'"format_version": 2', b'"format_version": 9')
     lab.write(data[:start] + index + hashlib.sha256(index).hexdigest().encode() + data[-20:], "b")
     assert "upgrade tfprov" in lab.tfprov("apply", "b", status=None).stderr

@@ -32,6 +32,12 @@ def seeds() -> dict[str, list[str | bytes]]:
             ">=2.4,<2.11+cu*\n2.5",
         ],
         "markers": ["(python_version < '3.4' or 'a' not in sys_platform) and extra == \"x\""],
+        "secrets": ["git+ssh://git:a/b@example.org/t/c?sig=d#e A_KEY=f --password g h:i@localhost"],
+        "lock": [
+            '{"format": "tfprov-lock", "format_version": 1, "solutions": {"a": {"requested": [],\n'
+            '"stack": {}, "packages": [{"source": "pypi", "name": "a",\n'
+            '<<<<<<< a\n"version": "1"\n=======\n"version": "2"\n>>>>>>> b\n}]}}}'
+        ],
         "elf": [elf],
         "pe": [binaries.pe("a.dll", "KERNEL32.dll")],
         "fatbin": [bytes(map(int, code.split("{")[1].split("}")[0].split(",")))],

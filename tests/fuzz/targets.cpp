@@ -3,9 +3,11 @@
 #include <stdexcept>
 
 #include "base/error.hpp"
+#include "base/secrets.hpp"
 #include "cache/archive.hpp"
 #include "cache/zip.hpp"
 #include "engine/catalog/version_range.hpp"
+#include "engine/lock/lock.hpp"
 #include "engine/manifest/manifest.hpp"
 #include "plugins/conda/outline.hpp"
 #include "plugins/conda/spec.hpp"
@@ -103,6 +105,17 @@ void repodata(std::string_view bytes) {
   outline.info();
 }
 
+void secrets(std::string_view bytes) {
+  redact(bytes);
+  expect(without_credentials(bytes).size() <= bytes.size());
+}
+
+void lock(std::string_view bytes) {
+  const ScratchFolder scratch(fs::temp_directory_path());
+  write_new_file(scratch.path() / "lock", bytes);
+  read_lock(scratch.path() / "lock", MergeConflict::Mend);
+}
+
 void manifest(std::string_view bytes) {
   parse_manifest("stack.yaml", std::string(bytes));
 }
@@ -113,7 +126,8 @@ const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
   static const std::map<std::string, void (*)(std::string_view)> kTargets{
       {"versions", versions}, {"specs", specs},   {"markers", markers},   {"elf", binary},
       {"pe", binary},         {"fatbin", fatbin}, {"runfile", runfile},   {"zip", zip},
-      {"archive", archive},   {"page", page},     {"repodata", repodata}, {"manifest", manifest}};
+      {"archive", archive},   {"page", page},     {"repodata", repodata}, {"manifest", manifest},
+      {"secrets", secrets},   {"lock", lock}};
   return kTargets;
 }
 

@@ -229,3 +229,13 @@ def test_the_base_decides_the_glibc_and_bad_input_is_named(lab, base):
     lab.write("GNU C Library stable release version 2.12, by".ljust(512), "bare/lib64/libc-2.12.so")
     assert "it has glibc 2.12" in refusal(base_from(lab.folder / "bare", lab.root / "old"))
     assert not os.path.exists(lab.folder / "new")
+
+
+def test_an_image_has_no_secret_of_its_manifest(lab, base):
+    lab.conda("a")
+    variables = "{HF_TOKEN: s3cret, DATABASE: 'postgresql://ada:s3cret@db/main', PLAIN: kept}"
+    lab.write(f"conda: [a]\nenv: {variables}\nverify: [{{run: [echo, s3cret]}}]")
+    assert "HF_TOKEN is left out" in lab.tfprov("image", "--base", base, "-o", "image").stderr
+    blobs = [blob.read_bytes() for blob in (lab.folder / "image/blobs/sha256").iterdir()]
+    assert any(b"PLAIN=kept" in blob for blob in blobs)
+    assert not any(b"s3cret" in blob for blob in blobs)

@@ -82,6 +82,7 @@ STOCK = {
         conda=("cudatoolkit=10.0", "cudnn=7.6"),
         pip=("tensorflow-gpu==1.15.5 protobuf<3.21 h5py<3 pip setuptools wheel", _TOO_NEW),
     ),
+    "python313": Stock("3.13", pip=(_TOOLS,), manifest="stack: {python: 3.13}"),
     "pytorch": Stock("3.13", pip=("torch numpy pip",)),
     "tensorflow": Stock("3.13", pip=("tensorflow[and-cuda] numpy<2.6 setuptools<82 pip", _TOO_NEW)),
     "jax": Stock("3.13", pip=("jax[cuda13] pip",)),

@@ -107,12 +107,12 @@ TEST_CASE("a path keeps its letters") {
 
 TEST_CASE("a first line that the kernel cannot run is replaced" * doctest::skip(kOnWindows)) {
   const auto relocated = [](const std::string& text, const char* prefix) {
-    return conda::relocate_text(text, {"/build", placeholders_in(text), prefix});
+    return conda::relocate_text(text, {"/build", placeholders_in(text), prefix}, "bin/a");
   };
   CHECK(relocated("#!/build/bin/perl -w\n/build\n", "/p") == "#!/p/bin/perl -w\n/p\n");
   CHECK(relocated("#!/build/bin/perl -w\n/build\n", "/a b") == "#!/usr/bin/env -S perl -w\n/a b\n");
   CHECK(relocated("#!/build/bin/python\n# coding: latin-1\nx\n", "/a $b") ==
-        "#!/bin/sh\n# coding: latin-1\n\"exec\" \"/a \\$b/bin/python\" \"$0\" \"$@\"\nx\n");
+        "#!/bin/sh\n# coding: latin-1\n\"exec\" \"/a \"'$'\"b/bin/python\" \"$0\" \"$@\"\nx\n");
 }
 
 TEST_CASE("slips in published requirements are repaired, and a user's are refused") {
