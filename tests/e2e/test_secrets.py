@@ -189,7 +189,8 @@ def test_an_installers_password_is_neither_shown_nor_stored(lab):
     lab.write(b'#!/bin/sh\n[ "$2" = "$WANTED" ] && touch "$3"\n', "setup.sh")
     lab.variables["WANTED"] = SECRET
     done = lab.root / "done"
-    entry = f"name: t, path: setup.sh, args: [--password, {SECRET}, {done}], installed: {{file: {done}}}"
+    entry = f"name: t, path: setup.sh, args: [--password, {SECRET}, {done}]"
+    entry += f", installed: {{file: {done}}}"
     lab.write(f"installers: [{{{entry}}}]")
     assert not shows_secret(lab.tfprov("plan", "--out", "saved"))
     assert not shows_secret(lab.tfprov("apply", "saved"))

@@ -44,6 +44,7 @@ def test_a_folder_is_built_from_its_sources_alone(stocked, stock):
     module.write_text("value = 'older'")
     os.utime(module, (1_000_000_000,) * 2)
     user.tfprov("apply")
-    code = "import mine, os; print(mine.value, [n for n in os.listdir(mine.__path__[0]) if '.py' in n])"
+    code = "import mine, os; "
+    code += "print(mine.value, [n for n in os.listdir(mine.__path__[0]) if '.py' in n])"
     assert user.run("python", "-I", "-c", code) == "older ['__init__.py']"
     assert (user.folder / "mine/build/lib/mine/stale.py").exists()

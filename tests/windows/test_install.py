@@ -124,7 +124,8 @@ def test_links_become_copies_and_paths_may_be_long_and_beyond_ascii(lab):
     assert len(lab.json("apply", "--repair")["restored"]) >= 2
     assert statuses(lab.json("verify", "--files"))["files"] == "passed"
     lab.tfprov("remove", "project")
-    assert not prefix.parents[1].exists()
+    assert not prefix.parent.exists()
+    assert [path.read_text() for path in prefix.parents[1].glob("set-aside/*/g")] == ["edited"]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,9 @@ def test_arguments_and_exit_statuses_pass_through_run_and_launchers(lab):
     assert lab.ask(*WORDS) == WORDS == fields(lab.tfprov(*WORDS, program=launcher).stdout)
     lab.tfprov("run", "project", "--", "tool", "exit", "42", status=42)
     lab.tfprov("exit", "43", status=43, program=launcher)
-    assert "cannot start nothing" in lab.tfprov("run", "project", "--", "nothing", status=1).stderr
+    assert (
+        "cannot start nothing" in lab.tfprov("run", "project", "--", "nothing", status=127).stderr
+    )
 
 
 def test_launchers_follow_the_active_generation(lab):
