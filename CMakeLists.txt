@@ -40,7 +40,7 @@ else()
   set(system_libraries OpenSSL::Crypto ${CMAKE_DL_LIBS})
 endif()
 
-# One library for each part. A part links only those below it, which keeps the layers one-way.
+# One library for each layer. tests/e2e/test_layers.py holds the order of their folders.
 function(add_part name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "(/main|-${other_system})\\.cpp$")
@@ -51,7 +51,7 @@ function(add_part name folder)
   endif()
 endfunction()
 
-file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} manifests/*.yaml plugins/pypi/*.py
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} manifests/*.yaml plugins/*/*.py
      plugins/*/*.ptx engine/*/*.json)
 add_custom_command(
   OUTPUT generated/embedded.cpp
@@ -80,19 +80,8 @@ else()
 endif()
 set_source_files_properties(cache/bzip2.cpp PROPERTIES COMPILE_OPTIONS "${fastest}" SKIP_PRECOMPILE_HEADERS ON)
 add_part(engine engine cache embedded)
-add_part(plugin_python plugins/python engine)
-add_part(plugin_conda plugins/conda plugin_python)
-add_part(plugin_pypi plugins/pypi plugin_python tomlplusplus::tomlplusplus)
-add_part(plugin_archive plugins/archive engine)
-add_part(plugin_nvidia plugins/nvidia engine)
-add_part(plugin_loader plugins/loader engine)
-add_part(plugin_probe plugins/probe plugin_loader)
-add_part(plugin_env plugins/env engine)
-add_part(plugin_installers plugins/installers engine)
-add_part(plugin_exchange plugins/exchange plugin_conda plugin_pypi)
-add_part(plugin_oci plugins/oci plugin_loader)
-add_part(cli cli plugin_exchange plugin_oci plugin_archive plugin_nvidia plugin_probe plugin_env
-         plugin_installers CLI11::CLI11)
+add_part(plugins plugins engine tomlplusplus::tomlplusplus)
+add_part(cli cli plugins CLI11::CLI11)
 set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_DEFINITIONS
                             TFPROV_VERSION="${PROJECT_VERSION}")
 

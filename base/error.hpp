@@ -17,7 +17,6 @@ enum class ErrorCode {
   Verification,
   NoSuchProgram,     // For `run`, as is
   CannotRunProgram,  // one that is there.
-  Outdated,          // A build showed that the solution rests on incomplete metadata.
 };
 
 struct Diagnostic {

@@ -9,7 +9,5 @@ constexpr bool kOnWindows = false;
 #endif
 
 constexpr char kPathListSeparator = kOnWindows ? ';' : ':';
-constexpr const char* kLibraryPathVariable = kOnWindows ? "PATH" : "LD_LIBRARY_PATH";
-constexpr const char* kProgramSuffix = kOnWindows ? ".exe" : "";
 
 }  // namespace tfprov

@@ -131,7 +131,8 @@ std::vector<Path> system_library_folders() {
     const Path folder = Path(table.text(table.number(48 + i * 24 + 8, 4))).parent_path();
     if (!has(folders, folder)) folders.push_back(folder);
   }
-  folders.insert(folders.end(), {"/lib/x86_64-linux-gnu", "/usr/lib/x86_64-linux-gnu", "/lib64",
+  const std::string multiarch = std::string(kernel().machine) + "-linux-gnu";
+  folders.insert(folders.end(), {"/lib/" + multiarch, "/usr/lib/" + multiarch, "/lib64",
                                  "/usr/lib64", "/lib", "/usr/lib"});
   return folders;
 }

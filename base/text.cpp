@@ -161,4 +161,10 @@ std::optional<int> merge_marker_line(std::string_view text) {
   return 2 + static_cast<int>(std::ranges::count(text.substr(0, at), '\n'));
 }
 
+Strings concatenated(std::initializer_list<Strings> lists) {
+  Strings all;
+  for (const Strings& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
 }  // namespace tfprov

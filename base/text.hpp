@@ -47,6 +47,8 @@ std::string fold_name(std::string_view name);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string join(const Strings& parts, std::string_view separator);
 
+/// The items of all the lists, in order.
+Strings concatenated(std::initializer_list<Strings> lists);
 /// Every field, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// The non-empty runs between any of `separators`.

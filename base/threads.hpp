@@ -23,7 +23,7 @@ size_t core_count();
 void parallel_for(size_t count, size_t threads, const std::function<void(size_t)>& work);
 
 /// Threads that take work in the order it is given. What has not begun at the end is dropped, and
-/// so are errors: whoever needs a result meets them in a Memo or a Window.
+/// so are errors: whoever needs a result meets them in a Memo or a ReadAhead.
 class Workers {
  public:
   explicit Workers(size_t most_threads = 12) : most_threads_(most_threads) {}
@@ -33,7 +33,7 @@ class Workers {
 
   void start(std::function<void()> work);
 
-  /// Results that Windows have asked for and not yet taken.
+  /// Results that readers have asked for and not yet taken.
   std::atomic<size_t> outstanding = 0;
 
  private:
@@ -47,20 +47,20 @@ class Workers {
   bool closing_ = false;
 };
 
-/// One reader's results, made ahead of it on shared threads and taken in order. All the windows on
+/// One reader's results, made ahead of it on shared threads and taken in order. All the readers on
 /// those threads share `room`, which bounds their memory, but each can always have one result.
 template <class Result>
-class Window {
+class ReadAhead {
  public:
-  Window(Workers& workers, size_t room) : workers_(workers), room_(room) {}
-  Window(const Window&) = delete;
-  Window& operator=(const Window&) = delete;
-  ~Window() { workers_.outstanding -= results_.size(); }
+  ReadAhead(Workers& workers, size_t room) : workers_(workers), room_(room) {}
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead() { workers_.outstanding -= results_.size(); }
 
   bool empty() const { return results_.empty(); }
   bool has_room() const { return results_.empty() || workers_.outstanding < room_; }
 
-  /// `work` must own what it uses: it may outlive the window.
+  /// `work` must own what it uses: it may outlive the reader.
   void add(std::function<Result()> work) {
     const auto task = std::make_shared<std::packaged_task<Result()>>(std::move(work));
     results_.push_back(task->get_future());

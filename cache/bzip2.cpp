@@ -209,15 +209,15 @@ class Bzip2Stream final : public ByteStream {
   }
 
   std::shared_ptr<Piece> take_piece() {
-    while (window_.has_room()) {
+    while (ahead_.has_room()) {
       auto piece = std::make_shared<Piece>(cut_piece());
       if (piece->bits.size == 0) break;
-      window_.add([piece = std::move(piece)] {
+      ahead_.add([piece = std::move(piece)] {
         if (piece->is_block()) piece->decode();
         return std::shared_ptr(piece);
       });
     }
-    return window_.empty() ? nullptr : window_.take();
+    return ahead_.empty() ? nullptr : ahead_.take();
   }
 
   /// False at the end of the file.
@@ -239,7 +239,7 @@ class Bzip2Stream final : public ByteStream {
   std::string name_;
   std::string pending_;
   size_t start_ = 0;  // The bit of `pending_` at which the next piece starts.
-  Window<std::shared_ptr<Piece>> window_{decoders(), 2 * core_count()};
+  ReadAhead<std::shared_ptr<Piece>> ahead_{decoders(), 2 * core_count()};
   std::shared_ptr<Piece> current_;
 };
 

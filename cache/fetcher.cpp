@@ -113,7 +113,7 @@ struct PageNote {
                .remedy = "run the command once without --offline"});
 }
 
-Response connect(const Request& request) {
+Response connect(const HttpRequest& request) {
   const std::optional<Path> path = local_path(request.url);
   if (!path) return http_get_fast(request);
   if (!fs::is_regular_file(*path)) {
@@ -127,7 +127,7 @@ Response connect(const Request& request) {
 
 /// Brings a saved page up to date. One that the server lacks is left as a note with no file.
 PageNote refresh(const PageRequest& request, const Path& file, PageNote note) {
-  Request get{
+  HttpRequest get{
       .url = request.url, .headers = request.headers, .compressible = !is_compressed(request.url)};
   if (!request.accept.empty()) get.headers.push_back("Accept: " + request.accept);
   if (!note.etag.empty()) {
@@ -156,7 +156,7 @@ PageNote refresh(const PageRequest& request, const Path& file, PageNote note) {
 
 }  // namespace
 
-Response Fetcher::open(const Request& request) const {
+Response Fetcher::open(const HttpRequest& request) const {
   if (local_path(request.url)) return connect(request);
   if (std::unique_ptr<ByteStream> copy = shared_.open(request.sha256))
     return {{.status = 200, .url = request.url}, std::move(copy)};

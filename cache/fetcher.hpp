@@ -53,7 +53,7 @@ class Fetcher {
         progress_(progress) {}
 
   /// The bytes at `url`, with progress shown. A range may be answered with the whole file.
-  Response open(const Request& request) const;
+  Response open(const HttpRequest& request) const;
 
   /// Whether a file is there, without fetching it.
   bool has_file(const std::string& url) const;
@@ -74,7 +74,7 @@ class Fetcher {
   std::string local_sha256(const Path& file) const;
 
   /// A place for a plugin's own findings. Anything there may be deleted between runs.
-  Path shelf(const std::string& name) const { return folder_ / name; }
+  Path cache_folder(const std::string& name) const { return folder_ / name; }
   bool offline() const { return offline_; }
 
  private:

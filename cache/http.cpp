@@ -71,7 +71,7 @@ class Multis {
 /// One attempt at a request, driven by whoever reads it.
 class Transfer {
  public:
-  explicit Transfer(const Request& request) {
+  explicit Transfer(const HttpRequest& request) {
     easy_ = TFPROV_CURL(easy_init)();
     for (const std::string& line : request.headers) {
       headers_ = TFPROV_CURL(slist_append)(headers_, line.c_str());
@@ -237,7 +237,7 @@ std::string remedy_for(CURLcode failure, ErrorCode code) {
 
 class Body final : public ByteStream {
  public:
-  explicit Body(Request request) : request_(std::move(request)), head_(start(request_)) {}
+  explicit Body(HttpRequest request) : request_(std::move(request)), head_(start(request_)) {}
 
   const ResponseHead& head() const { return head_; }
 
@@ -259,7 +259,7 @@ class Body final : public ByteStream {
   }
 
  private:
-  ResponseHead start(const Request& request) {
+  ResponseHead start(const HttpRequest& request) {
     while (true) {
       transfer_.reset();
       transfer_ = std::make_unique<Transfer>(request);
@@ -276,7 +276,7 @@ class Body final : public ByteStream {
 
   void resume(CURLcode failure) {
     back_off(failure, 0);
-    Request rest = request_;
+    HttpRequest rest = request_;
     const auto [first, last] =
         cut(head_.status == 200 ? "0-" : std::string_view(request_.range), "-");
     const std::optional<uint64_t> begin = rest.compressible ? std::nullopt : parse_number(first);
@@ -321,7 +321,7 @@ class Body final : public ByteStream {
                  .remedy = std::move(remedy)});
   }
 
-  Request request_;
+  HttpRequest request_;
   std::unique_ptr<Transfer> transfer_;
   std::string block_;
   uint64_t delivered_ = 0;
@@ -332,7 +332,7 @@ class Body final : public ByteStream {
 
 }  // namespace
 
-Response http_get(const Request& request) {
+Response http_get(const HttpRequest& request) {
   auto body = std::make_unique<Body>(request);
   ResponseHead head = body->head();
   return {std::move(head), std::move(body)};

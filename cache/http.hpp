@@ -8,7 +8,7 @@
 
 namespace tfprov {
 
-struct Request {
+struct HttpRequest {
   std::string url;
   Strings headers{};
   std::string range{};        // As in a Range header: `10-19`, or `-10` for the last ten bytes.
@@ -38,6 +38,6 @@ struct Response {
 /// Sends a GET and returns when the head has come. The body must be read on this thread; it is
 /// resumed if the connection drops. Throws NotFound, Refused, or Download once retries are
 /// spent. 304 and 416 are returned.
-Response http_get(const Request& request);
+Response http_get(const HttpRequest& request);
 
 }  // namespace tfprov

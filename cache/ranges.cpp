@@ -23,7 +23,7 @@ Workers& connections() {
 }
 
 /// Empty unless the server gives just that part of the same file.
-std::string fetch_piece(Request request, const ResponseHead& whole, uint64_t begin) {
+std::string fetch_piece(HttpRequest request, const ResponseHead& whole, uint64_t begin) {
   const uint64_t size = std::min(kPieceSize, whole.file_size - begin);
   request.range = fmt::format("{}-{}", begin, begin + size - 1);
   const Response part = http_get(request);
@@ -39,17 +39,17 @@ std::string fetch_piece(Request request, const ResponseHead& whole, uint64_t beg
 
 class SplittingBody final : public ByteStream {
  public:
-  SplittingBody(Request request, Response whole)
+  SplittingBody(HttpRequest request, Response whole)
       : request_(std::move(request)), whole_(std::move(whole)) {}
 
   std::string_view next() override {
     if (whole_.body && position_ != handover_) return next_of_whole();
     ask_ahead();
-    if (window_.empty()) return {};
+    if (ahead_.empty()) return {};
     piece_ = take_piece();
     if (piece_.empty() && whole_.body) {
       // The first connection is still there to go on with.
-      while (!window_.empty()) take_piece();
+      while (!ahead_.empty()) take_piece();
       handover_ = kNever - 1;
       return next();
     }
@@ -68,7 +68,7 @@ class SplittingBody final : public ByteStream {
 
   std::string take_piece() {
     try {
-      return window_.take();
+      return ahead_.take();
     } catch (const Error&) {
       if (!whole_.body) throw;
       return "";
@@ -99,14 +99,14 @@ class SplittingBody final : public ByteStream {
   }
 
   void ask_ahead() {
-    for (; asked_ < whole_.head.file_size && window_.has_room(); asked_ += kPieceSize) {
-      window_.add([request = request_, head = whole_.head, begin = asked_] {
+    for (; asked_ < whole_.head.file_size && ahead_.has_room(); asked_ += kPieceSize) {
+      ahead_.add([request = request_, head = whole_.head, begin = asked_] {
         return fetch_piece(request, head, begin);
       });
     }
   }
 
-  Request request_;
+  HttpRequest request_;
   Response whole_;
   Clock::time_point start_ = Clock::now();
   std::chrono::duration<double> waited_{};
@@ -114,13 +114,13 @@ class SplittingBody final : public ByteStream {
   uint64_t position_ = 0;       // In the first connection,
   uint64_t handover_ = kNever;  // which is left here.
   uint64_t asked_ = 0;
-  Window<std::string> window_{connections(), kMostPieces};
+  ReadAhead<std::string> ahead_{connections(), kMostPieces};
   std::string piece_;
 };
 
 }  // namespace
 
-Response http_get_fast(const Request& request) {
+Response http_get_fast(const HttpRequest& request) {
   Response response = http_get(request);
   const ResponseHead head = response.head;
   if (head.status != 200 || !head.takes_ranges || request.compressible ||

@@ -14,7 +14,7 @@ constexpr uint64_t kSmallestSaved = 1 << 20;
 /// Each call has a file of its own, so that any number may run at once.
 class ResumingBody final : public ByteStream {
  public:
-  ResumingBody(const Request& request, const Path& folder)
+  ResumingBody(const HttpRequest& request, const Path& folder)
       : parts_(glob(folder, request.sha256 + "-*")),
         path_(folder / (request.sha256 + "-" + unique_name())) {
     uint64_t have = 0;
@@ -91,7 +91,7 @@ class ResumingBody final : public ByteStream {
 
 }  // namespace
 
-Response http_get_resuming(const Request& request, const Path& folder) {
+Response http_get_resuming(const HttpRequest& request, const Path& folder) {
   auto body = std::make_unique<ResumingBody>(request, folder);
   ResponseHead head = body->head();
   return {std::move(head), std::move(body)};

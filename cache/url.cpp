@@ -31,24 +31,56 @@ std::string_view without_query(std::string_view url) {
   return url.substr(0, url.find_first_of("?#"));
 }
 
-/// `scheme://user@host` split at the credentials, and what follows the host.
-struct Parts {
-  std::string_view scheme, credentials, host, rest;
+/// libcurl's parser.
+class ParsedUrl {
+ public:
+  explicit ParsedUrl(const std::string& url) : is_valid_(set(CURLUPART_URL, url)) {}
 
-  explicit Parts(std::string_view url) {
-    std::tie(scheme, rest) = cut(url, "://");
-    if (scheme != "file") credentials = credentials_in(rest);
-    rest.remove_prefix(credentials.size());
-    host = consume_while(rest, [](char c) { return c != '/'; });
+  bool is_valid() const { return is_valid_; }
+
+  /// A relative CURLUPART_URL is taken from the present one.
+  bool set(CURLUPart part, const std::string& text) {
+    return TFPROV_CURL(url_set)(handle_.get(), part, replace_all(text, " ", "%20").c_str(),
+                                CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK;
   }
+
+  std::optional<std::string> get(CURLUPart part) const {
+    char* text = nullptr;
+    if (TFPROV_CURL(url_get)(handle_.get(), part, &text, 0) != CURLUE_OK) return std::nullopt;
+    return CurlText(text, TFPROV_CURL(free)).get();
+  }
+
+  std::string server() const {
+    const std::optional<std::string> port = get(CURLUPART_PORT);
+    return fmt::format("{}://{}{}", get(CURLUPART_SCHEME).value_or(""),
+                       get(CURLUPART_HOST).value_or(""), port ? ":" + *port : "");
+  }
+
+ private:
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{TFPROV_CURL(url)(),
+                                                              TFPROV_CURL(url_cleanup)};
+  bool is_valid_;
 };
 
-std::string stripped(const Parts& parts, std::string_view user) {
-  std::string_view path = without_query(parts.rest);
-  if (parts.scheme != "file" && consume(path, "/t/"))
-    consume_while(path, [](char c) { return c != '/'; });
-  return fmt::format("{}://{}{}{}{}", parts.scheme, user, user.empty() ? "" : "@",
-                     without_query(parts.host), path);
+// Secrets are cut out of the text and not through the parser. They must also go from a URL that is
+// not valid, and a lock must spell the rest as the user did.
+
+std::string_view credentials_of(std::string_view url) {
+  return url.starts_with("file://") ? "" : credentials_in(cut(url, "://").second);
+}
+
+std::string with_credentials(std::string_view url, std::string_view credentials) {
+  return std::string(url).replace(url.find("://") + 3, credentials_of(url).size(), credentials);
+}
+
+/// Without its query and conda's `/t/TOKEN`, and with other credentials.
+std::string stripped(std::string_view url, std::string_view credentials) {
+  std::string text(without_query(with_credentials(url, credentials)));
+  const size_t path = text.find('/', text.find("://") + 3);
+  if (!text.starts_with("file://") && path != std::string::npos &&
+      text.compare(path, 3, "/t/") == 0)
+    text.erase(path, text.find('/', path + 3) - path);
+  return text;
 }
 
 }  // namespace
@@ -59,27 +91,31 @@ bool is_url(std::string_view text) {
 
 std::string with_escaped_password(std::string_view url) {
   if (!is_url(url)) return std::string(url);
-  const Parts parts(url);
+  const std::string_view written = credentials_of(url);
   std::string credentials;
-  for (const char& c : parts.credentials) {
-    const bool is_special = has(std::string_view("/?#@ "), c) && &c != &parts.credentials.back();
+  for (const char& c : written) {
+    const bool is_special = has(std::string_view("/?#@ "), c) && &c != &written.back();
     credentials += is_special ? fmt::format("%{:02X}", c) : std::string(1, c);
   }
-  return fmt::format("{}://{}{}{}", parts.scheme, credentials, parts.host, parts.rest);
+  return with_credentials(url, credentials);
 }
 
 std::optional<Login> login_of(std::string_view url) {
-  std::string_view credentials = Parts(url).credentials;
-  if (credentials.empty()) return std::nullopt;
-  credentials.remove_suffix(1);
-  const auto [user, password] = cut(credentials, ":");
-  return Login{url_decode(user),
-               has(credentials, ':') ? std::optional(url_decode(password)) : std::nullopt};
+  const ParsedUrl parsed(with_escaped_password(url));
+  const std::optional<std::string> user = parsed.get(CURLUPART_USER);
+  const std::optional<std::string> password = parsed.get(CURLUPART_PASSWORD);
+  if (!user && !password) return std::nullopt;
+  return Login{url_decode(user.value_or("")),
+               password ? std::optional(url_decode(*password)) : std::nullopt};
+}
+
+std::string without_login(std::string_view url) {
+  return is_url(url) ? with_credentials(url, "") : std::string(url);
 }
 
 std::string server_of(std::string_view url) {
-  const Parts parts(url);
-  return fmt::format("{}://{}", parts.scheme, without_query(parts.host));
+  const ParsedUrl parsed(without_login(url));
+  return parsed.is_valid() ? parsed.server() : "";
 }
 
 std::string to_url(const std::string& place, const Path& folder) {
@@ -94,13 +130,13 @@ std::string to_url(const std::string& place, const Path& folder) {
 
 std::optional<Path> local_path(const std::string& url) {
   if (!url.starts_with("file://")) return std::nullopt;
-  const Parts parts(without_query(url));
-  const std::string path = url_decode(parts.rest);
+  std::string_view rest = cut(without_query(url), "://").second;
+  const std::string_view host = consume_while(rest, [](char c) { return c != '/'; });
+  const std::string path = url_decode(rest);
   if (!kOnWindows) return path;
-  const bool is_here = parts.host.empty() || parts.host == "localhost";
+  const bool is_here = host.empty() || host == "localhost";
   if (is_here) return native_text(path.find(':') == 2 ? path.substr(1) : path);
-  return native_text(
-      fmt::format("{}{}{}", parts.host.ends_with(':') ? "" : "//", parts.host, path));
+  return native_text(fmt::format("{}{}{}", host.ends_with(':') ? "" : "//", host, path));
 }
 
 std::string url_below(std::string_view base, std::string_view name) {
@@ -109,28 +145,21 @@ std::string url_below(std::string_view base, std::string_view name) {
 
 std::string follow_link(const std::string& base, const std::string& link) {
   if (link.empty()) return base;
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(TFPROV_CURL(url)(),
-                                                                TFPROV_CURL(url_cleanup));
-  char* joined = nullptr;
-  if (TFPROV_CURL(url_set)(url.get(), CURLUPART_URL, base.c_str(), 0) != CURLUE_OK ||
-      TFPROV_CURL(url_set)(url.get(), CURLUPART_URL, replace_all(link, " ", "%20").c_str(), 0) !=
-          CURLUE_OK ||
-      TFPROV_CURL(url_get)(url.get(), CURLUPART_URL, &joined, 0) != CURLUE_OK) {
+  const ParsedUrl from(base);
+  ParsedUrl to(base);
+  if (!from.is_valid() || !to.set(CURLUPART_URL, link)) {
     throw Error({.code = ErrorCode::Download,
                  .what = fmt::format("{} has a link that is not a URL", without_secrets(base)),
                  .remedy = "tell whoever runs the index, or use another"});
   }
-  const CurlText owned(joined, TFPROV_CURL(free));
-  const Parts from(base);
-  const Parts to(joined);
-  if (to.scheme == "file" && from.scheme != "file") {
+  if (to.get(CURLUPART_SCHEME) == "file" && from.get(CURLUPART_SCHEME) != "file") {
     throw Error({.code = ErrorCode::Download,
                  .what = fmt::format("{} links to a file on this machine", without_secrets(base)),
                  .remedy = "use another index"});
   }
-  const bool inherits = to.credentials.empty() && to.scheme == from.scheme && to.host == from.host;
-  return inherits ? fmt::format("{}://{}{}{}", to.scheme, from.credentials, to.host, to.rest)
-                  : std::string(joined);
+  const std::string joined = to.get(CURLUPART_URL).value_or("");
+  const bool inherits = credentials_of(joined).empty() && to.server() == from.server();
+  return inherits ? with_credentials(joined, credentials_of(base)) : joined;
 }
 
 std::string url_file_name(std::string_view url) {
@@ -149,17 +178,15 @@ std::string url_decode(std::string_view text) {
 
 std::string address_for_lock(std::string_view url) {
   if (!is_url(url)) return std::string(url);
-  const Parts parts(url);
-  const std::string_view query =
-      cut(url.substr(url.find("://") + 3 + parts.credentials.size()), "?").second;
-  return stripped(parts, "") + (query.empty() ? "" : "?" + sha256(query).substr(0, 16));
+  const std::string query(cut(without_login(url), "?").second);
+  return stripped(url, "") + (query.empty() ? "" : "?" + sha256(query).substr(0, 16));
 }
 
 std::string without_secrets(std::string_view url) {
   if (!is_url(url)) return std::string(url);
-  const Parts parts(url);
-  const std::string_view user = parts.credentials.substr(0, parts.credentials.find_first_of(":@"));
-  return stripped(parts, contains(parts.scheme, "ssh") ? user : "");
+  const std::string_view credentials = credentials_of(url);
+  const std::string user(credentials.substr(0, credentials.find_first_of(":@")));
+  return stripped(url, contains(cut(url, "://").first, "ssh") && !user.empty() ? user + "@" : "");
 }
 
 }  // namespace tfprov

@@ -19,7 +19,9 @@ struct Login {
   std::optional<std::string> password;
 };
 std::optional<Login> login_of(std::string_view url);
-/// `scheme://host:port`.
+/// `url` without its user and password.
+std::string without_login(std::string_view url);
+/// `scheme://host:port`. Empty if the URL is not valid.
 std::string server_of(std::string_view url);
 
 /// `place` if it is a URL, or else the `file:` URL of that path from `folder`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/fields.hpp"
 #include "base/text.hpp"
 #include "cache/archive.hpp"
 
@@ -25,11 +26,7 @@ std::string_view ZipRecord::slice(uint64_t offset, uint64_t size) const {
 }
 
 uint64_t ZipRecord::number(uint64_t offset, uint64_t size) const {
-  const std::string_view field = slice(offset, size);
-  uint64_t value = 0;
-  for (size_t i = 0; i < size; ++i)
-    value |= uint64_t{static_cast<unsigned char>(field[i])} << (8 * i);
-  return value;
+  return Fields{slice(offset, size)}.number(0, size);
 }
 
 std::optional<ZipRecord> ZipRecord::zip64_field() const {

@@ -12,7 +12,7 @@ namespace tfprov {
 /// A 32-bit size or offset with this value is in the zip64 field.
 constexpr uint64_t kSeeZip64 = 0xFFFFFFFF;
 
-/// Little-endian fields, with every read checked.
+/// `Fields` that refuse a read outside the bytes, since that means a damaged zip.
 struct ZipRecord {
   std::string_view bytes;
   std::string_view archive;  // For messages.

@@ -41,7 +41,9 @@ class Grammar {
   }
 
   void add_target_options(CLI::App& command) {
-    command.add_option("--platform", a_.platform, "Override target.platform: linux-64 or win-64")
+    command
+        .add_option("--platform", a_.platform,
+                    "Override target.platform: " + Platform::names_in_words())
         ->type_name("NAME");
     command
         .add_option("--gpu", a_.gpus,
@@ -149,20 +151,22 @@ class Grammar {
     CLI::App& run =
         command("run", "Run a program in a stack: run STACK -- PROGRAM...", "STACK", false);
     run.add_option("PROGRAM", a_.rest)->required()->type_name("");
-    CLI::Option* checks =
-        run.add_flag("--verify", a_.verify, "First run the checks that are owed on this machine");
+    CLI::Option* checks = run.add_flag("--verify", a_.verify,
+                                       "First run the checks that are pending on this machine");
     run.add_flag("--require-gpu", a_.require_gpu, "Fail where a GPU check would be skipped")
         ->needs(checks);
     CLI::App& env =
         command("env",
-                kOnWindows ? "Print a stack's activation, for: tfprov env STACK | Invoke-Expression"
-                           : "Print a stack's activation, for: eval \"$(tfprov env STACK)\"",
+                Platform::host().is_windows()
+                    ? "Print a stack's activation, for: tfprov env STACK | Invoke-Expression"
+                    : "Print a stack's activation, for: eval \"$(tfprov env STACK)\"",
                 "STACK", false);
     env.add_flag("--secrets", a_.secrets,
                  "Print only the lines that set secrets, as the activation asks for them");
     env.add_option("--shell", a_.shell, "Default: the one that you are in")
-        ->check(CLI::IsMember(kOnWindows ? Strings{"cmd", "powershell"}
-                                         : Strings{"bash", "zsh", "sh", "fish", "powershell"}));
+        ->check(CLI::IsMember(Platform::host().is_windows()
+                                  ? Strings{"cmd", "powershell"}
+                                  : Strings{"bash", "zsh", "sh", "fish", "powershell"}));
     CLI::App& verify = command("verify", "Run a stack's checks again", "STACK");
     verify.add_flag("--files", a_.files, "Also hash every file, and look for added ones");
     verify.add_option("--bench", a_.bench, "Also time a product of two N by N matrices (10000)")

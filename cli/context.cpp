@@ -5,15 +5,7 @@
 #include "base/json.hpp"
 #include "base/system.hpp"
 #include "cli/console.hpp"
-#include "plugins/archive/plugin.hpp"
-#include "plugins/conda/plugin.hpp"
-#include "plugins/env/login.hpp"
-#include "plugins/installers/installers.hpp"
-#include "plugins/loader/verifier.hpp"
-#include "plugins/nvidia/plugin.hpp"
 #include "plugins/probe/driver.hpp"
-#include "plugins/probe/verifier.hpp"
-#include "plugins/pypi/plugin.hpp"
 
 namespace tfprov::cli {
 namespace {
@@ -27,23 +19,9 @@ Path folder_from(const char* variable, const Path& parent) {
   }
 }
 
-/// libcurl and git both go by these, though not by HTTP_PROXY in capitals.
-void choose_proxy(const std::string& given) {
-  if (!given.empty()) set_environment_variable("https_proxy", given);
-  const std::string plain = !given.empty()
-                                ? given
-                                : environment_variable("http_proxy")
-                                      .value_or(environment_variable("HTTP_PROXY").value_or(""));
-  if (!plain.empty()) set_environment_variable("http_proxy", plain);
-}
-
-std::optional<GpuReport>& machine_report() {
-  static std::optional<GpuReport> report;
-  return report;
-}
-
 /// A `detail` may be a program's output, so it is also searched for the values that are known to be
-/// secret. Elsewhere such a value would match by chance, as the password `postgres` does a package.
+/// secret. StagedRoot such a value would match by chance, as the password `postgres` does a
+/// package.
 void redact_texts(Json& value, bool is_detail, Console& console) {
   if (value.is_string()) {
     const auto& text = value.get_ref<const std::string&>();
@@ -54,14 +32,6 @@ void redact_texts(Json& value, bool is_detail, Console& console) {
   }
 }
 
-TargetSpec target_flags(const Arguments& arguments) {
-  TargetSpec flags;
-  if (!arguments.platform.empty()) flags.platform = {arguments.platform, {"--platform"}};
-  if (!arguments.driver.empty()) flags.driver = {arguments.driver, {"--driver"}};
-  for (const std::string& gpu : arguments.gpus) flags.gpus.push_back({gpu, {"--gpu"}});
-  return flags;
-}
-
 }  // namespace
 
 Context::Context(Arguments arguments, Console& console)
@@ -69,24 +39,14 @@ Context::Context(Arguments arguments, Console& console)
       progress(console),
       site(folder_from("TFPROV_SITE", site_data_folder())),
       home(this->arguments.site ? site : folder_from("TFPROV_HOME", user_data_folder())),
-      stacks(home) {
-  use_trash(home / "trash");
-  if (this->arguments.command != "run") choose_proxy(this->arguments.proxy);
-}
+      stacks(home),
+      fetcher(home / "cache" / "v1", shared_downloads(), this->arguments.offline, progress),
+      store(home / "store"),
+      machine(probe::query_driver) {}
 
-ChangingContext::ChangingContext(Arguments arguments, Console& console)
-    : Context(std::move(arguments), console) {
-  survive_closed_pipes();
-  if (!this->arguments.site) return;
-  make_files_public();
-  // The pages of an index may be private.
-  fs::create_directories(home / "cache");
-  if (!kOnWindows) fs::permissions(home / "cache", fs::perms::owner_all);
-}
-
-WritableStacks ChangingContext::writable_stacks(const Catalog& catalog) const {
+WritableStacks ChangingContext::writable_stacks() const {
   using Users = WritableStacks::Users;
-  return {home, arguments.site ? Users::Many : Users::One, catalog.caches, progress};
+  return {home, arguments.site ? Users::Many : Users::One, catalog().caches, progress};
 }
 
 void ChangingContext::print(const Json& report, Renderer render) const {
@@ -118,78 +78,78 @@ Stack Context::stack_to_change() const {
   return stacks.find(name);
 }
 
-std::unique_ptr<Session> Context::new_session(Manifest manifest) const {
-  auto session =
-      std::make_unique<Session>(home, shared_downloads(), arguments.offline, progress,
-                                load_catalog(environment_variable("TFPROV_CATALOG")), machine);
+std::optional<Path> Context::site_catalog() {
+  return environment_variable("TFPROV_CATALOG");
+}
+
+const Catalog& Context::catalog() const {
+  return catalog_ ? *catalog_
+                  : catalog_.emplace(load_catalog(registry().vocabulary, site_catalog()));
+}
+
+Manifest Context::read_manifest(const Path& path) const {
+  Manifest manifest = load_manifest(registry().vocabulary, path);
   progress.hide(manifest.secrets());
-  session->manifest = std::move(manifest);
-  session->plugins.push_back(conda::make_plugin(*session));
-  session->plugins.push_back(pypi::make_plugin(*session));
-  session->plugins.push_back(nvidia::make_plugin(*session));
-  session->plugins.push_back(archives::make_plugin(*session));
-  session->verifiers.push_back(loader::make_verifier());
-  session->verifiers.push_back(probe::make_verifier());
-  session->outside.push_back(installers::make_installers(*session, home));
-  session->outside.push_back(env::make_login(*session, home));
-  return session;
+  return manifest;
 }
 
 std::optional<EarlierTarget> Context::earlier_target(const Manifest& manifest) const {
-  if (manifest.path.empty()) return std::nullopt;
   // `add` and `drop` may name the stack by its folder. A new --prefix starts from the stack so far.
   const bool edits = arguments.command == "add" || arguments.command == "drop";
   Stack stack;
   if (edits && !fs::is_regular_file(arguments.subject)) stack = stack_to_change();
   if (!arguments.prefix.empty())
     stack = Stack::read(fs::weakly_canonical(fs::absolute(arguments.prefix)));
-  if (stack.manifest != manifest.path) stack = stacks.applied_from(manifest).value_or(Stack{});
+  if (stack.manifest != manifest.path)
+    stack = stacks.applied_from(manifest.path, manifest.name).value_or(Stack{});
   const Target target = stack.active == 0 ? Target{} : stack.generation(stack.active).recipe.target;
   return EarlierTarget{target, edits};
 }
 
-Target Context::target_for(const Manifest& manifest, const Catalog& catalog,
+TargetSpec Context::target_flags() const {
+  TargetSpec flags;
+  if (!arguments.platform.empty()) flags.platform = {arguments.platform, {"--platform"}};
+  if (!arguments.driver.empty()) flags.driver = {arguments.driver, {"--driver"}};
+  for (const std::string& gpu : arguments.gpus) flags.gpus.push_back({gpu, {"--gpu"}});
+  return flags;
+}
+
+Target Context::target_for(const Manifest& manifest,
                            const std::optional<EarlierTarget>& earlier) const {
-  return choose_target(manifest, target_flags(arguments), catalog, machine, earlier);
+  return choose_target(manifest.target, manifest.stack, target_flags(), catalog(), machine,
+                       earlier);
 }
 
-std::unique_ptr<Session> Context::session_for(Manifest manifest) const {
-  std::unique_ptr<Session> session = new_session(std::move(manifest));
-  session->target =
-      target_for(session->manifest, session->catalog, earlier_target(session->manifest));
-  return session;
+Target Context::target_of_options() const {
+  return choose_target({}, {}, target_flags(), catalog(), machine, std::nullopt);
 }
 
-std::unique_ptr<Session> Context::session_for(const Stack& stack, const Target& target) const {
+Request Context::request_for(Manifest manifest) const {
+  Target target = target_for(manifest, earlier_target(manifest));
+  return {std::move(manifest), std::move(target), catalog()};
+}
+
+Request Context::request_for(const Stack& stack, Target target) const {
   Manifest manifest;
   try {
-    manifest = load_manifest(stack.manifest);
+    manifest = read_manifest(stack.manifest);
   } catch (const Error&) {
-    manifest = {.path = stack.manifest};
+    manifest.path = stack.manifest;
   } catch (const fs::filesystem_error&) {
-    manifest = {.path = stack.manifest};  // It is another user's.
+    manifest.path = stack.manifest;  // It is another user's.
   }
-  std::unique_ptr<Session> session = new_session(std::move(manifest));
-  session->target = target;
-  return session;
+  manifest.name = stack.name;
+  return {std::move(manifest), std::move(target), catalog()};
 }
 
-std::unique_ptr<Session> Context::session_for(const Bundle& bundle, const Path& path) const {
-  std::unique_ptr<Session> session =
-      new_session({.path = manifest_path(path), .name = bundle.name});
-  for (const std::string& rule : bundle.ignored_rules)
-    session->manifest.ignored_rules.push_back({rule});
-  session->target = bundle.recipe.target;
-  return session;
+Request Context::request_for(const Bundle& bundle, const Path& path, Target target) const {
+  Manifest manifest{.path = manifest_path(path), .name = bundle.name};
+  for (const std::string& rule : bundle.ignored_rules) manifest.ignored_rules.push_back({rule});
+  return {std::move(manifest), std::move(target), catalog()};
 }
 
-const GpuReport& Context::machine() {
-  std::optional<GpuReport>& report = machine_report();
-  return report ? *report : report.emplace(probe::query_driver());
-}
-
-bool Context::has_asked_machine() {
-  return machine_report().has_value();
+Stages Context::stages_for(Request request) const {
+  return {std::move(request), registry(), {home, fetcher, store, machine, progress}};
 }
 
 Options Context::options() const {

@@ -6,8 +6,9 @@
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
+#include "cli/plugins.hpp"
 #include "cli/render.hpp"
-#include "engine/pipeline.hpp"
+#include "engine/pipeline/pipeline.hpp"
 
 namespace tfprov::cli {
 
@@ -16,19 +17,28 @@ class Context {
  public:
   Context(Arguments arguments, Console& console);
 
-  /// With the plugins in place, for a manifest and the target that it, the flags and its stack
-  /// choose.
-  std::unique_ptr<Session> session_for(Manifest manifest) const;
-  /// For a generation as it was made. The manifest, which may be gone, only supplies addresses.
-  std::unique_ptr<Session> session_for(const Stack& stack, const Target& target) const;
+  /// Read when it is first needed, which for `run` is never.
+  const Catalog& catalog() const;
+  static std::optional<Path> site_catalog();
 
-  /// Its manifest stands for the bundle.
-  std::unique_ptr<Session> session_for(const Bundle& bundle, const Path& path) const;
+  Manifest read_manifest(const Path& path) const;
+
+  /// With the target that the manifest, the options and its stack choose.
+  Request request_for(Manifest manifest) const;
+  /// For a generation as it was made. The manifest, which may be gone, only supplies addresses and
+  /// secrets.
+  Request request_for(const Stack& stack, Target target) const;
+  /// The bundle takes the manifest's place.
+  Request request_for(const Bundle& bundle, const Path& path, Target target) const;
+
+  Stages stages_for(Request request) const;
 
   Options options() const;
+  TargetSpec target_flags() const;
   /// What the target would be if `manifest` were applied to a stack that has `earlier`.
-  Target target_for(const Manifest& manifest, const Catalog& catalog,
-                    const std::optional<EarlierTarget>& earlier) const;
+  Target target_for(const Manifest& manifest, const std::optional<EarlierTarget>& earlier) const;
+  /// For a command that has no manifest: the options, and otherwise this machine.
+  Target target_of_options() const;
 
   /// The user's stack that the command names, or else the site's.
   Stack stack_to_use() const;
@@ -38,9 +48,6 @@ class Context {
   std::vector<Stack> site_stacks() const;
   Path shared_downloads() const { return site / "downloads"; }
 
-  /// Asks the driver the first time.
-  static const GpuReport& machine();
-  static bool has_asked_machine();
   void print(const nlohmann::json& report, Renderer render) const;
 
   Arguments arguments;
@@ -48,18 +55,22 @@ class Context {
   Path site;
   Path home;
   Stacks stacks;
+  Fetcher fetcher;
+  Store store;
+  GpuQuery machine;
 
  private:
-  std::unique_ptr<Session> new_session(Manifest manifest) const;
   std::optional<EarlierTarget> earlier_target(const Manifest& manifest) const;
+
+  mutable std::optional<Catalog> catalog_;
 };
 
 /// For a command that changes something.
 class ChangingContext : public Context {
  public:
-  ChangingContext(Arguments arguments, Console& console);
+  using Context::Context;
 
-  WritableStacks writable_stacks(const Catalog& catalog) const;
+  WritableStacks writable_stacks() const;
   /// The change stands even if this cannot be printed, so that is no failure.
   void print(const nlohmann::json& report, Renderer render) const;
 };

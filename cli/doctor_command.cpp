@@ -34,25 +34,26 @@ Json causes_report(const std::vector<Cause>& causes) {
 void doctor_command(const Context& context) {
   const python::Foreign found = environment_of(context.arguments);
   // A broken driver is a finding here, not a reason to stop.
-  const std::unique_ptr<Session> session = context.session_for(Stack{}, this_machine());
-  const GpuReport& machine = session->machine();
-  Target& target = session->target;
+  const Catalog& catalog = context.catalog();
+  const GpuReport& machine = context.machine();
+  Target target = this_machine();
   target.platform = found.platform;
   target.gpus = machine.gpus;
   target.driver = machine.driver;
   target.driver_cuda = machine.cuda;
   target.gpu_builds =
-      !machine.gpus.empty() ||
-      std::ranges::any_of(session->catalog.components, [&](const Component& component) {
-        return component.selects_gpu &&
-               session->catalog.find(component.name, found.packages) != nullptr;
+      !machine.gpus.empty() || std::ranges::any_of(catalog.products, [&](const Product& product) {
+        return product.selects_gpu && catalog.find(product.name, found.packages) != nullptr;
       });
   target.reason = "this machine has no GPU";
 
-  const Diagnosis diagnosis = diagnose(*session, found.subject, found.packages);
+  const Checker checker(catalog, registry().verifiers, *registry().runtime, context.store,
+                        context.machine, context.progress);
+  const Diagnosis diagnosis =
+      diagnose({catalog, target}, checker, machine, found.subject, found.packages);
   Json report = checks_report(diagnosis.results);
   report["machine"] = machine.str();
-  report["python"] = found.subject.python.string();
+  report["python"] = found.subject.interpreter.string();
   report["causes"] = causes_report(diagnosis.causes);
   report["cautions"] = causes_report(diagnosis.cautions);
   report["manifest"] = diagnosis.manifest;

@@ -31,19 +31,19 @@ void init_command(const ChangingContext& context) {
   if (fs::exists(path))
     fail_at({path.string()}, "this file exists", "give -o another name, or delete it");
   // Only a starter rests on this machine's GPU.
-  const std::unique_ptr<Session> session = arguments.from.empty()
-                                               ? context.session_for(Manifest{})
-                                               : context.session_for(Stack{}, this_machine());
-  if (!arguments.platform.empty()) session->target.platform = arguments.platform;
+  Target target = arguments.from.empty() ? context.target_of_options() : this_machine();
+  if (const std::optional<Written> platform = context.target_flags().platform)
+    target.platform = read_platform(*platform);
+  const Compatibility compatibility(context.catalog(), target);
   const exchange::Draft draft =
       arguments.from.empty()
-          ? exchange::starter(session->judge())
+          ? exchange::starter(compatibility)
           : exchange::lift(exchange::read_project(
                                fs::weakly_canonical(fs::absolute(arguments.from).parent_path()) /
                                Path(arguments.from).filename()),
-                           session->judge(), manifest_path(path).parent_path(), arguments.as_of);
+                           compatibility, manifest_path(path).parent_path(), arguments.as_of);
 
-  const Manifest manifest = parse_manifest(path, draft.text());
+  const Manifest manifest = parse_manifest(registry().vocabulary, path, draft.text());
   replace_file(path, manifest.text, Durability::Synced);
 
   Json report{{"manifest", path.string()}, {"stack", Json::object()}, {"notes", draft.notes}};
@@ -55,17 +55,18 @@ void export_command(const Context& context) {
   const Arguments& arguments = context.arguments;
   const std::string format = format_for(arguments);
   std::string text;
-  std::unique_ptr<Session> session;
   if (fs::is_regular_file(arguments.subject) && format != "lmod") {
-    session = context.session_for(load_manifest(arguments.subject));
-    text = exchange::export_solution(*session, reasoned_solution(*session), format);
+    const Stages stages =
+        context.stages_for(context.request_for(context.read_manifest(arguments.subject)));
+    text = exchange::export_solution(stages.request, stages.plugins, context.progress,
+                                     reasoned_solution(stages), format);
   } else {
     const Stack stack = context.stack_to_use();
     const Recipe recipe = Generation::read(stack.paths(stack.active)).recipe;
-    session = context.session_for(stack, recipe.target);
-    session->manifest.name = stack.name;
+    const Stages stages = context.stages_for(context.request_for(stack, recipe.target));
     text = format == "lmod" ? exchange::modulefile(stack, recipe.solution)
-                            : exchange::export_solution(*session, recipe.solution, format);
+                            : exchange::export_solution(stages.request, stages.plugins,
+                                                        context.progress, recipe.solution, format);
   }
   if (arguments.out.empty()) return print_text(text);
   // It may well be the file that the manifest was made from.

@@ -29,7 +29,6 @@ int exit_status(ErrorCode code) {
     case ErrorCode::NoSuchProgram:
       return 127;
     case ErrorCode::Other:
-    case ErrorCode::Outdated:
       break;
   }
   return 1;
@@ -67,7 +66,7 @@ Diagnostic diagnose(const fs::filesystem_error& error) {
           .cause = std::string(trim(code.message())),
           .remedy = is_full ? "free some space, or set TFPROV_HOME to a folder on a larger disk"
                     : is_denied
-                        ? kOnWindows
+                        ? Platform::host().is_windows()
                               ? "close the programs that use it, and check its permissions"
                               : "check its permissions, or set TFPROV_HOME to a folder that you own"
                         : "check that path and its disk, then run the command again"};
@@ -84,13 +83,41 @@ void environment_command(const Context& /*context*/) {
     print_text(fmt::format("{}={}{}", name, value, '\0'));
 }
 
+/// libcurl and git both go by these, though not by HTTP_PROXY in capitals.
+void choose_proxy(const std::string& given) {
+  if (!given.empty()) set_environment_variable("https_proxy", given);
+  const std::string plain = !given.empty()
+                                ? given
+                                : environment_variable("http_proxy")
+                                      .value_or(environment_variable("HTTP_PROXY").value_or(""));
+  if (!plain.empty()) set_environment_variable("http_proxy", plain);
+}
+
+/// Makes every setting that holds for the whole process.
+void set_up_process(const Context& context) {
+  use_trash(context.home / "trash");
+  if (context.arguments.command != "run") choose_proxy(context.arguments.proxy);
+}
+
+void set_up_process(const ChangingContext& context) {
+  set_up_process(static_cast<const Context&>(context));
+  survive_closed_pipes();
+  if (!context.arguments.site) return;
+  make_files_public();
+  // The pages of an index may be private.
+  fs::create_directories(context.home / "cache");
+  if (!Platform::host().is_windows()) fs::permissions(context.home / "cache", fs::perms::owner_all);
+}
+
 template <class Given>
 using CommandFunction = void (*)(const Given&);
 
 /// A command gets the kind of context that it asks for, and with it the right to change stacks.
 template <class Given>
 void call(CommandFunction<Given> command, Arguments arguments, Console& console) {
-  command(Given(std::move(arguments), console));
+  const Given context(std::move(arguments), console);
+  set_up_process(context);
+  command(context);
 }
 
 void dispatch(Strings words, Console& console) {

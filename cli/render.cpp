@@ -257,7 +257,7 @@ std::string render_checks(const Json& report) {
 
 std::string render_status(const Json& report) {
   const std::string drift = text_at(report, "drift");
-  const Strings owed = texts_at(report, "owed_checks");
+  const Strings pending = texts_at(report, "owed_checks");
   return heading(report, text_at(report, "name")) + check_table(report, 2) +
          table({{"generation", fmt::format("{}, made {}", number_at(report, "generation"),
                                            text_at(report, "created"))},
@@ -266,7 +266,7 @@ std::string render_status(const Json& report) {
          (drift.empty() ? "It matches its manifest.\n"
                         : "It does not match its manifest: " + drift + "\n") +
          notes(report) + machine_change(report) +
-         (owed.empty() ? "" : "The next apply runs these checks: " + join(owed, ", ") + "\n");
+         (pending.empty() ? "" : "The next apply runs these checks: " + join(pending, ", ") + "\n");
 }
 
 std::string render_stacks(const Json& report) {
@@ -348,7 +348,7 @@ std::string render_why(const Json& report) {
   return text;
 }
 
-std::string render_components(const Json& report) {
+std::string render_products(const Json& report) {
   std::vector<Strings> rows;
   for (const Json& component : report["components"]) {
     Strings releases;

@@ -25,7 +25,7 @@ std::string render_history(const nlohmann::json& report);
 std::string render_rollback(const nlohmann::json& report);
 std::string render_doctor(const nlohmann::json& report);
 std::string render_why(const nlohmann::json& report);
-std::string render_components(const nlohmann::json& report);
+std::string render_products(const nlohmann::json& report);
 std::string render_builds(const nlohmann::json& report);
 std::string render_remove(const nlohmann::json& report);
 

@@ -98,7 +98,7 @@ Json steps_report(const std::vector<Step>& steps) {
   Json list = Json::array();
   for (const Step& step : steps) {
     Json& entry = list.emplace_back();
-    entry["kind"] = step.kind;
+    entry["kind"] = kind_name(step.kind);
     entry["name"] = step.name;
     if (!step.version.empty()) entry["version"] = step.version;
     if (!step.source.empty()) entry["source"] = step.source;
@@ -141,11 +141,11 @@ Json apply_report(const Applied& applied) {
   return report;
 }
 
-Json lock_report(const Locked& locked, const Session& session) {
+Json lock_report(const Locked& locked, const Request& request) {
   Json report = packages_report(locked.solution);
-  report["lock"] = session.manifest.lock_path().string();
+  report["lock"] = request.manifest.lock_path().string();
   report["changes"] = locked.changed;
-  describe_target(session.target, report);
+  describe_target(request.target, report);
   return report;
 }
 

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "engine/pipeline.hpp"
-#include "engine/stack/hand_changes.hpp"
+#include "engine/pipeline/pipeline.hpp"
+#include "engine/verify/hand_changes.hpp"
 
 // What commands print, as the values that --json shows.
 
@@ -12,7 +12,7 @@ namespace tfprov::cli {
 nlohmann::json steps_report(const std::vector<Step>& steps);
 nlohmann::json plan_report(const Plan& plan, const std::string& name);
 nlohmann::json apply_report(const Applied& applied);
-nlohmann::json lock_report(const Locked& locked, const Session& session);
+nlohmann::json lock_report(const Locked& locked, const Request& request);
 nlohmann::json checks_report(const std::vector<CheckResult>& results);
 nlohmann::json packages_report(const Solution& solution);
 nlohmann::json set_aside_report(const std::vector<SetAside>& all);

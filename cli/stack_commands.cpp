@@ -2,8 +2,8 @@
 #include "base/system.hpp"
 #include "cli/commands.hpp"
 #include "cli/reports.hpp"
-#include "engine/install/install.hpp"
-#include "engine/stack/collect.hpp"
+#include "engine/pipeline/collect.hpp"
+#include "engine/pipeline/undo.hpp"
 #include "engine/stack/launchers.hpp"
 #include "engine/stack/usage.hpp"
 #include "engine/verify/files.hpp"
@@ -15,7 +15,7 @@ namespace {
 std::string shell_name(const Arguments& arguments) {
   if (!arguments.shell.empty()) return arguments.shell;
   // Of the two on Windows, only cmd sets PROMPT.
-  if (kOnWindows) return environment_variable("PROMPT") ? "cmd" : "powershell";
+  if (Platform::host().is_windows()) return environment_variable("PROMPT") ? "cmd" : "powershell";
   const Path program = Path(environment_variable("SHELL").value_or("")).filename();
   return program == "pwsh" || program == "powershell" ? "powershell"
          : program == "fish"                          ? "fish"
@@ -35,22 +35,33 @@ Generation active_generation(const Stack& stack) {
 Activation activate(const Context& context, const Stack& stack) {
   const GenerationPaths paths = stack.paths(stack.active);
   record_use(paths);
-  Activation activation = activation_of(paths, [&] { return read_manifest_env(stack.manifest); });
+  Activation activation =
+      activation_of(*registry().runtime, paths, [&] { return read_manifest_env(stack.manifest); });
   if (context.arguments.secrets) return activation;
   for (const std::string& name : activation.missing_secrets) {
     context.progress.warn(
         fmt::format("{} is not set: it is a secret, and cannot be read from {}; set it yourself",
                     name, stack.manifest.string()));
   }
-  if (const std::string warning = Shadows::in(paths).warning(); !warning.empty())
+  if (const std::string warning = registry().runtime->shadows(paths).warning(); !warning.empty())
     context.progress.warn(warning);
   return activation;
 }
 
 Collection collection_of(const Context& context) {
   const Arguments& arguments = context.arguments;
-  return {arguments.keep, arguments.keep_days, arguments.most_bytes,
-          arguments.site ? context.shared_downloads() : Path()};
+  const auto built_key = [&context](const Stack& stack, const Recipe& recipe,
+                                    const LockedPackage& package) {
+    return store_key(context.stages_for(context.request_for(stack, recipe.target)).plugins, package,
+                     recipe.solution);
+  };
+  return {.keep = arguments.keep,
+          .keep_days = arguments.keep_days,
+          .most_bytes = arguments.most_bytes,
+          .shared = arguments.site ? context.shared_downloads() : Path(),
+          .downloads = context.fetcher.downloads(),
+          .caches = context.catalog().caches,
+          .built_key = built_key};
 }
 
 Json collection_report(const Context& context, const Collected& collected) {
@@ -69,23 +80,32 @@ Json collection_report(const Context& context, const Collected& collected) {
   return report;
 }
 
-/// Where the stack is read-only, its checks stay owed.
-void check_and_record(const ChangingContext& context, const Session& session, const Stack& stack,
-                      Generation& generation, VerifyOptions options) {
-  verify(session, generation, stack.manifest.parent_path(), options);
+/// Where the stack is read-only, its checks stay pending.
+void check_and_record(const ChangingContext& context, const Stages& stages, Generation& generation,
+                      VerifyOptions options) {
+  stages.checker.verify(stages.request.manifest, generation, options);
   try {
-    context.writable_stacks(session.catalog).record_checks(generation);
+    context.writable_stacks().record_checks(generation);
   } catch (const fs::filesystem_error& error) {
-    session.progress.warn("the results are not recorded: " + error.code().message());
+    context.progress.warn("the results are not recorded: " + error.code().message());
   }
 }
 
-void run_owed_checks(const ChangingContext& context, const Stack& stack) {
+/// How a stack's manifest, which must be readable, differs from `active`.
+std::optional<std::string> drift_of(const Context& context, const Stack& stack,
+                                    const Recipe& active) {
+  Manifest manifest = context.read_manifest(stack.manifest);
+  const Target wanted = context.target_for(manifest, EarlierTarget{active.target, true});
+  const Target& target = wanted.kind() == active.target.kind() ? active.target : wanted;
+  return drift(context.stages_for({std::move(manifest), target, context.catalog()}), active);
+}
+
+void run_pending_checks(const ChangingContext& context, const Stack& stack) {
   Generation generation = active_generation(stack);
-  const std::unique_ptr<Session> session = context.session_for(stack, generation.recipe.target);
+  const Stages stages = context.stages_for(context.request_for(stack, generation.recipe.target));
   const VerifyOptions options{.require_gpu = context.arguments.require_gpu};
-  if (owed_checks(*session, generation, options).empty()) return;
-  check_and_record(context, *session, stack, generation, options);
+  if (stages.checker.pending_checks(stages.request.manifest, generation, options).empty()) return;
+  check_and_record(context, stages, generation, options);
   require_no_failure(generation.results, "see `tfprov verify` on this machine");
 }
 
@@ -95,7 +115,7 @@ void run_command(const ChangingContext& context) {
   const Stack stack = context.stack_to_use();
   const GenerationPaths paths = stack.paths(stack.active).in_place();
   FileLock::shared(paths.pin()).keep_across_exec();
-  if (context.arguments.verify) run_owed_checks(context, stack);
+  if (context.arguments.verify) run_pending_checks(context, stack);
   // PATH would lead on to the system's program of that name, or to the launcher again.
   if (const std::string& name = context.arguments.rest.at(0); has_lost_program(paths, name)) {
     throw Error(
@@ -125,29 +145,30 @@ void verify_command(const ChangingContext& context) {
   const Stack stack = context.stack_to_use();
   Generation generation = active_generation(stack);
   const FileLock pin = FileLock::shared(generation.paths.pin());
-  const std::unique_ptr<Session> session = context.session_for(stack, generation.recipe.target);
+  const Stages stages = context.stages_for(context.request_for(stack, generation.recipe.target));
   Json report;
   if (arguments.repair) {
-    const WritableStacks stacks = context.writable_stacks(session->catalog);
+    const WritableStacks stacks = context.writable_stacks();
     StackWriter writer(stacks, stack.folder);
-    report["restored"] = repair(*session, writer, generation);
+    report["restored"] = repair(stages.generations, writer, generation);
     report["set_aside"] = set_aside_report(writer.rescue().taken());
   }
   std::vector<CheckResult> results;
   // Sizes and times cost little, and show most edits, so those are always looked at.
   const bool is_thorough = arguments.files || arguments.repair;
-  CheckResult files = check_files(session->catalog, generation,
+  CheckResult files = check_files(context.catalog(), generation,
                                   is_thorough ? Scrutiny::Contents : Scrutiny::Stamps);
   if (is_thorough || files.status == CheckResult::Status::Failed)
     results.push_back(std::move(files));
-  check_and_record(context, *session, stack, generation,
+  check_and_record(context, stages, generation,
                    {.require_gpu = arguments.require_gpu, .again = true});
 
   results.insert(results.end(), generation.results.begin(), generation.results.end());
   if (arguments.bench &&
       std::ranges::count(results, CheckResult::Status::Failed, &CheckResult::status) == 0) {
-    std::ranges::move(benchmark(*session, generation, *arguments.bench),
-                      std::back_inserter(results));
+    std::ranges::move(
+        stages.checker.benchmark(stages.request.manifest, generation, *arguments.bench),
+        std::back_inserter(results));
   }
   report.update(checks_report(results));
   context.print(report, render_checks);
@@ -157,39 +178,35 @@ void verify_command(const ChangingContext& context) {
 void status_command(const Context& context) {
   const Stack stack = context.stack_to_use();
   const Generation generation = active_generation(stack);
-  const std::unique_ptr<Session> session = context.session_for(stack, generation.recipe.target);
+  const Stages stages = context.stages_for(context.request_for(stack, generation.recipe.target));
   Json report = stack_report(stack);
-  report["machine_change"] = machine_change(*session, generation.results).value_or("");
+  report["machine_change"] = machine_change(context.machine, generation.results).value_or("");
   report["owed_checks"] = Json::array();
-  for (const OwedCheck& check : owed_checks(*session, generation, {})) {
+  for (const PendingCheck& check :
+       stages.checker.pending_checks(stages.request.manifest, generation, {})) {
     report["owed_checks"].push_back(check.name);
   }
   try {
     const auto& packages = generation.recipe.solution.packages;
     // A stack from a bundle or in an image has no manifest.
     const bool has_manifest =
-        !stack.manifest.empty() && (packages.empty() || !packages[0].details.contains(kBundled));
-    if (has_manifest) {
-      session->manifest = load_manifest(stack.manifest);
-      const Target& own = generation.recipe.target;
-      const Target wanted =
-          context.target_for(session->manifest, session->catalog, EarlierTarget{own, true});
-      if (wanted.kind() != own.kind()) session->target = wanted;
-    }
-    report["drift"] = has_manifest ? drift(*session, generation.recipe).value_or("") : "";
+        !stack.manifest.empty() && (packages.empty() || !packages[0].details.has(kBundled));
+    report["drift"] = has_manifest ? drift_of(context, stack, generation.recipe).value_or("") : "";
   } catch (const Error& error) {
     report["drift"] = error.what();
   } catch (const fs::filesystem_error& error) {
     report["drift"] = "cannot read the manifest: " + error.code().message();
   }
-  const HandChanges by_hand = find_hand_changes(*session, generation.paths, Search::EveryFile);
+  const HandChanges by_hand =
+      find_hand_changes(stages.plugins, stages.runtime, generation.paths, Search::EveryFile);
   if (const std::string changes = by_hand.str(); !changes.empty()) {
     const std::string drift = text_at(report, "drift");
     report["drift"] = drift + (drift.empty() ? "" : "; ") + changes;
     report["notes"].push_back(
         "`tfprov apply --repair` undoes what was changed by hand, and sets your files aside");
   }
-  if (const std::string warning = Shadows::in(generation.paths).warning(); !warning.empty())
+  if (const std::string warning = registry().runtime->shadows(generation.paths).warning();
+      !warning.empty())
     report["notes"].push_back(warning);
   context.print(report, render_status);
 }
@@ -198,8 +215,9 @@ void list_command(const Context& context) {
   if (!context.arguments.subject.empty()) {
     const Stack stack = context.stack_to_use();
     const Generation generation = active_generation(stack);
-    const HandChanges changes = find_hand_changes(
-        *context.session_for(stack, generation.recipe.target), generation.paths, Search::Quick);
+    const Stages stages = context.stages_for(context.request_for(stack, generation.recipe.target));
+    const HandChanges changes =
+        find_hand_changes(stages.plugins, stages.runtime, generation.paths, Search::Quick);
     return context.print(installed_report(generation.recipe.solution, changes), render_packages);
   }
   Json report;
@@ -219,44 +237,41 @@ void history_command(const Context& context) {
 void rollback_command(const ChangingContext& context) {
   const Stack stack = context.stack_to_change();
   // Not the active generation's target: its record may be the very thing that is broken.
-  const std::unique_ptr<Session> session = context.session_for(stack, this_machine());
-  const WritableStacks stacks = context.writable_stacks(session->catalog);
+  const Stages stages = context.stages_for(context.request_for(stack, this_machine()));
+  const WritableStacks stacks = context.writable_stacks();
   StackWriter writer(stacks, stack.folder);
   const RolledBack result =
-      roll_back(*session, writer, context.arguments.generation, context.arguments.allow_system);
+      roll_back(stages, writer, context.arguments.generation, context.arguments.allow_system);
   Json report = stack_report(result.stack);
   report["restored"] = result.restored;
   report["set_aside"] = set_aside_report(result.set_aside);
   report["steps"] = steps_report(result.steps);
   report["machine_change"] =
-      machine_change(*session, active_generation(result.stack).results).value_or("");
+      machine_change(context.machine, active_generation(result.stack).results).value_or("");
   context.print(report, render_rollback);
 }
 
 void gc_dry_run_command(const Context& context) {
-  const std::unique_ptr<Session> session = context.session_for(Stack{}, this_machine());
-  context.print(
-      collection_report(context, plan_collection(*session, context.stacks, collection_of(context))),
-      render_gc);
+  context.print(collection_report(context, plan_collection(context.store, context.stacks,
+                                                           collection_of(context))),
+                render_gc);
 }
 
 void gc_command(const ChangingContext& context) {
-  const std::unique_ptr<Session> session = context.session_for(Stack{}, this_machine());
   const Collected collected =
-      collect(*session, context.writable_stacks(session->catalog), collection_of(context));
+      collect(context.store, context.writable_stacks(), collection_of(context));
   context.print(collection_report(context, collected), render_gc);
 }
 
 void remove_command(const ChangingContext& context) {
-  const WritableStacks stacks =
-      context.writable_stacks(context.session_for(Stack{}, this_machine())->catalog);
+  const WritableStacks stacks = context.writable_stacks();
   stacks.sweep();
   const Stack stack = context.stack_to_change();
   Json report;
   {
     StackWriter writer(stacks, stack.folder);
-    report["steps"] =
-        steps_report(remove_stack(*context.session_for(stack, this_machine()), writer));
+    const Stages stages = context.stages_for(context.request_for(stack, this_machine()));
+    report["steps"] = steps_report(remove_stack(stages.outside, context.progress, writer));
     report["set_aside"] = set_aside_report(writer.rescue().taken());
   }
   stacks.forget(stack);

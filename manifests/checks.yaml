@@ -1,4 +1,4 @@
-# Programs that must succeed before a stack becomes active. Those named `cuda ...` need a GPU.
+# Programs that must succeed before a stack becomes active. Those with `gpu` need one; the others see none.
 # They run on every Python from 2.7 on, and the last line they print is shown.
 catalog: 1
 
@@ -135,6 +135,7 @@ checks:
     run: [python, -c, *tensorflow, cpu]
   cuda tensorflow:
     when: tensorflow
+    gpu: true
     run: [python, -c, *tensorflow, gpu]
 
   import pytorch:
@@ -142,6 +143,7 @@ checks:
     run: [python, -c, *pytorch, cpu]
   cuda pytorch:
     when: pytorch
+    gpu: true
     run: [python, -c, *pytorch, gpu]
 
   import jax:
@@ -149,6 +151,7 @@ checks:
     run: [python, -c, *jax, cpu]
   cuda jax:
     when: jax
+    gpu: true
     run: [python, -c, *jax, gpu]
   import tflearn:
     when: tflearn
@@ -166,8 +169,8 @@ checks:
 # For `verify --bench`.
 benchmarks:
   import speed tensorflow: {when: tensorflow, run: [python, -c, *tensorflow, cpu, "${size}"], timeout: 3600}
-  cuda speed tensorflow: {when: tensorflow, run: [python, -c, *tensorflow, gpu, "${size}"], timeout: 3600}
+  cuda speed tensorflow: {when: tensorflow, gpu: true, run: [python, -c, *tensorflow, gpu, "${size}"], timeout: 3600}
   import speed pytorch: {when: pytorch, run: [python, -c, *pytorch, cpu, "${size}"], timeout: 3600}
-  cuda speed pytorch: {when: pytorch, run: [python, -c, *pytorch, gpu, "${size}"], timeout: 3600}
+  cuda speed pytorch: {when: pytorch, gpu: true, run: [python, -c, *pytorch, gpu, "${size}"], timeout: 3600}
   import speed jax: {when: jax, run: [python, -c, *jax, cpu, "${size}"], timeout: 3600}
-  cuda speed jax: {when: jax, run: [python, -c, *jax, gpu, "${size}"], timeout: 3600}
+  cuda speed jax: {when: jax, gpu: true, run: [python, -c, *jax, gpu, "${size}"], timeout: 3600}

@@ -7,8 +7,8 @@ components:
     providers:
       - {from: pip, package: tensorflow, versions: ">=2.14", device: gpu, platform: linux-64,
          with: ["pypi:tensorflow[and-cuda]"]}
-      - {from: pip, package: tensorflow, versions: ">=2.1,<2.14", device: gpu}
-      - {from: pip, package: tensorflow-gpu, versions: "<2.1", device: gpu}
+      - {from: pip, package: tensorflow, versions: ">=2.1,<2.14", device: gpu, platform: "*-64"}
+      - {from: pip, package: tensorflow-gpu, versions: "<2.1", device: gpu, platform: "*-64"}
       - {from: pip, package: tensorflow, device: cpu}
       - {from: pip, package: tensorflow-cpu, device: cpu, on_request: true}
       - {from: conda, package: tensorflow, on_request: true}
@@ -18,9 +18,11 @@ components:
     about: PyTorch, which brings its own CUDA
     providers:
       - {from: pip, package: torch, versions: "*+cpu", device: cpu}
-      - {from: pip, package: torch, versions: "*+cu*", device: gpu, platform: win-64}
+      - {from: pip, package: torch, versions: "*+cu*", device: gpu, platform: [win-64, linux-aarch64]}
       - {from: pip, package: torch, device: cpu, platform: win-64}
+      - {from: pip, package: torch, versions: "<2.11", device: cpu, platform: linux-aarch64}
       # PyPI has one build for Linux, which also runs without a GPU.
+      - {from: pip, package: torch, versions: ">=2.11", platform: linux-aarch64}
       - {from: pip, package: torch, platform: linux-64}
       - {from: conda, package: pytorch, on_request: true}
 

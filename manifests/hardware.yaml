@@ -21,6 +21,7 @@ gpus:
   10.0: [B200, GB200]
   10.3: [B300]
   12.0: [GeForce RTX 5070, GeForce RTX 5080, GeForce RTX 5090, RTX PRO 6000 Blackwell]
+  12.1: [GB10, DGX Spark]
 
 drivers:
   8.0: 367.48
@@ -169,7 +170,7 @@ rules:
   cuda-13-driver: {when: {cuda: 13}, driver: ">=13", reason: it needs driver 580 or later}
   cuda-11.1-driver:
     when: {cuda: ">=11.1,<12"}
-    platform: linux-64
+    platform: linux-*
     driver_version: ">=450.80.02"
     reason: it needs driver 450.80.02 or later
   cuda-11.1-windows-driver:

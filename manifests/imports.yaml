@@ -14,6 +14,10 @@ imports:
     cuda: [pytorch-cuda, cudatoolkit, cuda-version, cuda-toolkit, cuda, cuda-runtime, cuda-cudart,
            nvidia-cuda-runtime, nvidia-cuda-runtime-cu1*]
     cudnn: [cudnn, nvidia-cudnn-cu1*]
+  # Entries that keep two numbers of a pin. Their old patch releases are seldom to be had, and seldom matter.
+  minor_only: [python, cuda, cudnn]
+  # Entries whose wheels tell which Python they take, so that none is derived from the date.
+  decide_python: [tensorflow, pytorch]
   # The frameworks come as wheels, and conda's builds of these would bring conda's framework.
   as_wheels: [torch*, pytorch-*, xformers, timm, kornia, lightning, fvcore, accelerate, tensorflow-*,
               tensorboard*, keras-*, jaxlib, flax, optax, chex]

@@ -1,5 +1,6 @@
 # The GPU builds of each release: its CUDA and oldest cuDNN, the compute capabilities that it has
 # kernels for, and the lowest that it has PTX for. Of one release's builds, the best comes last.
+# A build that names no `platform` is for x86-64, on Linux and on Windows.
 catalog: 1
 
 # Only here for their anchors.
@@ -25,6 +26,7 @@ scripts:
   sm52-60-70-80-90: &sm52-60-70-80-90 [5.2, 6.0, 7.0, 8.0, 9.0]
   sm50-60-70-80-90-100-120: &sm50-60-70-80-90-100-120 [5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 12.0]
   sm75-80-90-100-120: &sm75-80-90-100-120 [7.5, 8.0, 9.0, 10.0, 12.0]
+  sm80-90-100-110-120: &sm80-90-100-110-120 [8.0, 9.0, 10.0, 11.0, 12.0]
 
 releases:
   tensorflow:
@@ -168,24 +170,30 @@ releases:
       {label: cu128, cuda: 12.8, cudnn: 9.10, kernels: *sm70-75-80-86-90-100-120, standard: true},
       {label: cu130, cuda: 13.0, cudnn: 9.15, kernels: *sm75-80-86-90-100-120, ptx: 12.0}]}
     2.11: {date: 2026-03, python: 3.10-3.14, builds: [
+      {platform: linux-aarch64, cuda: 13.0, cudnn: 9.19, kernels: *sm80-90-100-110-120},
       {label: cu126, cuda: 12.6, cudnn: 9.10, kernels: *sm50-60-70-75-80-86-90},
       {label: cu128, cuda: 12.8, cudnn: 9.17, kernels: *sm75-80-86-90-100-120},
       {label: cu130, cuda: 13.0, cudnn: 9.19, kernels: *sm75-80-86-90-100-120, standard: true}]}
     2.12: {date: 2026-05, python: 3.10-3.14, builds: [
+      {platform: linux-aarch64, cuda: 13.0, cudnn: 9.20, kernels: *sm80-90-100-110-120},
       {label: cu126, cuda: 12.6, cudnn: 9.10, kernels: *sm50-60-70-75-80-86-90},
       {label: cu130, cuda: 13.0, cudnn: 9.20, kernels: *sm75-80-86-90-100-120, standard: true},
       {label: cu132, cuda: 13.2, cudnn: 9.20, kernels: *sm75-80-86-90-100-120, ptx: 12.0}]}
     2.13: {date: 2026-07, python: 3.10-3.14, builds: [
+      {platform: linux-aarch64, cuda: 13.0, cudnn: 9.20, kernels: *sm80-90-100-110-120},
       {label: cu126, cuda: 12.6, cudnn: 9.10, kernels: *sm50-60-70-75-80-86-90},
       {label: cu130, cuda: 13.0, cudnn: 9.20, kernels: *sm75-80-86-90-100-120, standard: true},
       {label: cu132, cuda: 13.2, cudnn: 9.20, kernels: *sm75-80-86-90-100-120, ptx: 12.0}]}
     2.14: {date: 2026-09, python: 3.10-3.15, builds: [
+      {platform: linux-aarch64, cuda: 13.0, cudnn: 9.24, kernels: *sm80-90-100-110-120},
       {label: cu126, cuda: 12.6, cudnn: 9.10, kernels: *sm50-60-70-75-80-86-90},
       {label: cu130, cuda: 13.0, cudnn: 9.24, kernels: *sm75-80-86-90-100-120, standard: true},
       {label: cu132, cuda: 13.2, cudnn: 9.24, kernels: *sm75-80-86-90-100-120, ptx: 12.0}]}
     2.15: {date: 2026-10, builds: [
+      {platform: linux-aarch64, cuda: 13.2, cudnn: 9.26, kernels: *sm80-90-100-110-120},
       {label: cu132, cuda: 13.2, cudnn: 9.26, kernels: *sm75-80-86-90-100-120, standard: true}]}
     2.16: {date: 2026-12, builds: [
+      {platform: linux-aarch64, cuda: 13.2, cudnn: 9.28, kernels: *sm80-90-100-110-120},
       {label: cu132, cuda: 13.2, cudnn: 9.28, kernels: *sm75-80-86-90-100-120, standard: true}]}
   jax:
     ">=0.4.1,<=0.4.6": {date: 2022-12, python: 3.8 or later, platform: linux-64, builds: [
@@ -201,28 +209,28 @@ releases:
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 8.9, kernels: *sm50-60-70-80-90, ptx: 9.0}]}
     ">=0.4.26,<=0.4.28": {date: 2024-04, python: 3.9 or later, platform: linux-64, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 8.9, kernels: *sm50-60-70-80-90, ptx: 9.0}]}
-    ">=0.4.29,<=0.4.38": {date: 2024-06, python: 3.9 or later, platform: linux-64, builds: [
+    ">=0.4.29,<=0.4.38": {date: 2024-06, python: 3.9 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.1, kernels: *sm50-60-70-80-90, ptx: 9.0}]}
-    0.5: {date: 2025-01, python: 3.10 or later, platform: linux-64, builds: [
+    0.5: {date: 2025-01, python: 3.10 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.1, kernels: *sm50-60-70-80-90, ptx: 9.0}]}
-    0.6: {date: 2025-04, python: 3.10 or later, platform: linux-64, builds: [
+    0.6: {date: 2025-04, python: 3.10 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.8, kernels: *sm50-60-70-80-90-100-120, ptx: 12.0}]}
-    0.7: {date: 2025-07, python: 3.11 or later, platform: linux-64, builds: [
+    0.7: {date: 2025-07, python: 3.11 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.8, kernels: *sm50-60-70-80-90-100-120, ptx: 12.0},
       {package: jax-cuda13-plugin, cuda: 13, cudnn: 9.12, kernels: *sm75-80-90-100-120, ptx: 12.0}]}
-    0.8: {date: 2025-10, python: 3.11 or later, platform: linux-64, builds: [
+    0.8: {date: 2025-10, python: 3.11 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.8, kernels: *sm50-60-70-80-90-100-120, ptx: 12.0},
       {package: jax-cuda13-plugin, cuda: 13, cudnn: 9.12, kernels: *sm75-80-90-100-120, ptx: 12.0}]}
-    0.9: {date: 2026-01, python: 3.11 or later, platform: linux-64, builds: [
+    0.9: {date: 2026-01, python: 3.11 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.8, kernels: *sm50-60-70-80-90-100-120, ptx: 12.0},
       {package: jax-cuda13-plugin, cuda: 13, cudnn: 9.12, kernels: *sm75-80-90-100-120, ptx: 12.0}]}
-    0.10: {date: 2026-04, python: 3.11 or later, platform: linux-64, builds: [
+    0.10: {date: 2026-04, python: 3.11 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.8, kernels: *sm50-60-70-80-90-100-120, ptx: 12.0},
       {package: jax-cuda13-plugin, cuda: 13, cudnn: 9.12, kernels: *sm75-80-90-100-120, ptx: 12.0}]}
-    0.11: {date: 2026-07, python: 3.12 or later, platform: linux-64, builds: [
+    0.11: {date: 2026-07, python: 3.12 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.8, kernels: *sm50-60-70-80-90-100-120, ptx: 12.0},
       {package: jax-cuda13-plugin, cuda: 13, cudnn: 9.12, kernels: *sm75-80-90-100-120, ptx: 12.0}]}
-    0.12: {python: 3.12 or later, platform: linux-64, builds: [
+    0.12: {python: 3.12 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.10, kernels: *sm50-60-70-80-90-100-120, ptx: 12.0},
       {package: jax-cuda13-plugin, cuda: 13, cudnn: 9.12, kernels: *sm75-80-90-100-120, ptx: 12.0}]}
   cuda:
@@ -233,25 +241,25 @@ releases:
     10.0: {date: 2018-09}
     10.1: {date: 2019-02}
     10.2: {date: 2019-11}
-    11.0: {date: 2020-07}
-    11.1: {date: 2020-09}
-    11.2: {date: 2020-12}
-    11.3: {date: 2021-04}
-    11.4: {date: 2021-06}
-    11.5: {date: 2021-10}
-    11.6: {date: 2022-01}
-    11.7: {date: 2022-05}
-    11.8: {date: 2022-10}
-    12.0: {date: 2022-12}
-    12.1: {date: 2023-02}
-    12.2: {date: 2023-06}
-    12.3: {date: 2023-10}
-    12.4: {date: 2024-03}
-    12.5: {date: 2024-05}
-    12.6: {date: 2024-08}
-    12.8: {date: 2025-01}
-    12.9: {date: 2025-05}
-    13.0: {date: 2025-08}
-    13.1: {date: 2025-12}
-    13.2: {date: 2026-03}
-    13.3: {date: 2026-05}
+    11.0: {date: 2020-07, platform: "*"}
+    11.1: {date: 2020-09, platform: "*"}
+    11.2: {date: 2020-12, platform: "*"}
+    11.3: {date: 2021-04, platform: "*"}
+    11.4: {date: 2021-06, platform: "*"}
+    11.5: {date: 2021-10, platform: "*"}
+    11.6: {date: 2022-01, platform: "*"}
+    11.7: {date: 2022-05, platform: "*"}
+    11.8: {date: 2022-10, platform: "*"}
+    12.0: {date: 2022-12, platform: "*"}
+    12.1: {date: 2023-02, platform: "*"}
+    12.2: {date: 2023-06, platform: "*"}
+    12.3: {date: 2023-10, platform: "*"}
+    12.4: {date: 2024-03, platform: "*"}
+    12.5: {date: 2024-05, platform: "*"}
+    12.6: {date: 2024-08, platform: "*"}
+    12.8: {date: 2025-01, platform: "*"}
+    12.9: {date: 2025-05, platform: "*"}
+    13.0: {date: 2025-08, platform: "*"}
+    13.1: {date: 2025-12, platform: "*"}
+    13.2: {date: 2026-03, platform: "*"}
+    13.3: {date: 2026-05, platform: "*"}

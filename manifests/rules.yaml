@@ -111,6 +111,13 @@ rules:
     platform: win-64
     always: true
     reason: 2.10 is the last TensorFlow for a GPU on Windows itself; later ones need WSL2 and a linux-64 stack
+  tensorflow-arm-gpu:
+    when: {tensorflow: "*"}
+    from: pip
+    device: gpu
+    platform: linux-aarch64
+    always: true
+    reason: TensorFlow's wheels for Arm are for the CPU only
   jax-windows-gpu:
     when: {jax: "*"}
     device: gpu

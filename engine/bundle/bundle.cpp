@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/json.hpp"
-#include "base/threads.hpp"
+#include "base/stream.hpp"
 #include "cache/hash.hpp"
-#include "cache/packed_entry.hpp"
-#include "engine/install/supply.hpp"
 
 namespace tfprov {
 namespace {
@@ -30,12 +28,12 @@ void require_portable(const Recipe& recipe) {
     refuse("it has `installers`, which act on a machine",
            "keep them in a manifest of their own, with their files beside it");
   for (const LockedPackage& package : recipe.solution.packages) {
-    if (package.is_in_place() || !package.detail("editable").empty())
+    if (package.is_in_place() || package.details.get(kEditable))
       refuse(package.label() + " is used where it lies on this machine",
              "install it into the stack: leave out its `-e` or `from`");
-    if (package.from_source && recipe.target.is_windows() != kOnWindows)
+    if (package.from_source && !recipe.target.platform.is_host())
       refuse(package.label() + " must be built from source",
-             "pack on " + recipe.target.platform + ", or choose a version that has a wheel");
+             "pack on " + recipe.target.platform.name + ", or choose a version that has a wheel");
   }
 }
 
@@ -67,48 +65,20 @@ Bundle Bundle::read(const Path& path) {
   return bundle;
 }
 
-void pack(const Session& session, Recipe recipe, const Path& path) {
-  require_portable(recipe);
-  if (fs::exists(path) && !Bundle::is_one(path))
-    fail_at({path.string()}, "this file exists and is not a bundle", "give -o another name");
-  recipe = without_secrets(std::move(recipe), session.progress);
-  const Store::Workspace scratch(session.store);
-  std::vector<LockedPackage>& packages = recipe.solution.packages;
-  std::vector<std::string> keys(packages.size());
-  const auto piece = [&](size_t i) { return scratch.path() / std::to_string(i); };
-  supply(session, recipe.solution, Scrutiny::Contents,
-         [&](const std::vector<StoredPackage>& stored) {
-           session.progress.say("Packing " + session.manifest.name);
-           parallel_for(stored.size(), core_count(), [&](size_t next) {
-             const auto i = static_cast<size_t>(&stored[next].package - packages.data());
-             const File file = File::create(piece(i));
-             Hasher hasher;
-             pack_entry(stored[next].entry, [&](std::string_view bytes) {
-               hasher.add(bytes);
-               file.write(bytes);
-             });
-             keys[i] = hasher.finish();
-           });
-         });
-
-  Json json{{"name", session.manifest.name},
-            {"ignored_rules", Json::array()},
-            {"offsets", Json::object()}};
-  for (const Written& rule : session.manifest.ignored_rules)
-    json["ignored_rules"].push_back(rule.text);
+void Bundle::write(const Path& path, const std::vector<Path>& pieces) const {
+  Json json{{"name", name},
+            {"ignored_rules", ignored_rules},
+            {"offsets", Json::object()},
+            {"recipe", recipe}};
   replace_file(path, Durability::Synced, [&](const File& file) {
     file.write(kMark);
     uint64_t offset = kMark.size();
-    for (size_t i = 0; i < packages.size(); ++i) {
-      packages[i].details[kBundled] = keys[i];
-      packages[i].size = fs::file_size(piece(i));
-      packages[i].from_source = false;
-      packages[i].build_with.clear();
-      json["offsets"][keys[i]] = std::exchange(offset, offset + packages[i].size);
-      stream_file(piece(i))->for_each([&](std::string_view block) { file.write(block); });
-      fs::remove(piece(i));
+    for (size_t i = 0; i < pieces.size(); ++i) {
+      const LockedPackage& package = recipe.solution.packages[i];
+      json["offsets"][package.content_key()] = std::exchange(offset, offset + package.size);
+      stream_file(pieces[i])->for_each([&](std::string_view block) { file.write(block); });
+      fs::remove(pieces[i]);
     }
-    json["recipe"] = recipe;
     const std::string index = document_text(kBundleFormat, json);
     file.write(fmt::format("{}{}{:020}", index, sha256(index), index.size()));
   });

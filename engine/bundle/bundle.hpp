@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "engine/plugin.hpp"
 #include "engine/stack/recipe.hpp"
 
 namespace tfprov {
@@ -19,12 +18,12 @@ struct Bundle {
 
   static bool is_one(const Path& path);
   static Bundle read(const Path& path);
+  /// `pieces` are the packed entries of the recipe's packages, in order. Each is deleted once it
+  /// has been copied. `offsets` is not used.
+  void write(const Path& path, const std::vector<Path>& pieces) const;
 };
 
 /// Throws a Usage error if the stack rests on something that cannot go with it.
 void require_portable(const Recipe& recipe);
-
-/// Fetches and builds what the store lacks.
-void pack(const Session& session, Recipe recipe, const Path& path);
 
 }  // namespace tfprov

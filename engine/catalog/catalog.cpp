@@ -4,22 +4,22 @@
 
 namespace tfprov {
 
-const Component* Catalog::component(std::string_view name) const {
-  const auto found = std::ranges::find(components, name, &Component::name);
-  return found == components.end() ? nullptr : &*found;
+const Product* Catalog::product(std::string_view name) const {
+  const auto found = std::ranges::find(products, name, &Product::name);
+  return found == products.end() ? nullptr : &*found;
 }
 
-const Component& Catalog::component(const StackEntry& entry) const {
-  if (const Component* known = component(entry.name)) return *known;
+const Product& Catalog::product(const StackEntry& entry) const {
+  if (const Product* known = product(entry.name)) return *known;
   Strings names;
-  for (const Component& known : components) names.push_back(known.name);
+  for (const Product& known : products) names.push_back(known.name);
   fail_at(entry.where, fmt::format("the catalog has no `{}`", entry.name),
           suggest(entry.name, names) + " (other packages go under `pip` or `conda`)");
 }
 
 const LockedPackage* Catalog::find(std::string_view name,
                                    const std::vector<LockedPackage>& packages) const {
-  const Component* known = component(name);
+  const Product* known = product(name);
   const auto found = std::ranges::find_if(packages, [&](const LockedPackage& package) {
     if (known == nullptr) return package.name == name;
     return std::ranges::any_of(known->providers, [&](const Provider& provider) {
@@ -30,11 +30,11 @@ const LockedPackage* Catalog::find(std::string_view name,
 }
 
 const Provider* Catalog::provider(std::string_view source, std::string_view package,
-                                  std::string_view version, std::string_view platform) const {
-  for (const Component& component : components) {
-    for (const Provider& provider : component.providers) {
+                                  std::string_view version, const Platform& platform) const {
+  for (const Product& product : products) {
+    for (const Provider& provider : product.providers) {
       if (provider.package == package && provider.source == source &&
-          is_for(provider.platform, platform) && provider.versions.contains(version))
+          provider.platforms.includes(platform) && provider.versions.contains(version))
         return &provider;
     }
   }
@@ -42,39 +42,39 @@ const Provider* Catalog::provider(std::string_view source, std::string_view pack
 }
 
 bool Catalog::is_cpu_only(std::string_view source, std::string_view package,
-                          std::string_view version, std::string_view platform) const {
+                          std::string_view version, const Platform& platform) const {
   const Provider* found = provider(source, package, version, platform);
   return found != nullptr && found->device == Device::Cpu;
 }
 
 Strings Catalog::projects_of(const Build& build) const {
   if (!build.package.empty()) return {build.package};
-  const Component* known = component(build.component);
+  const Product* known = product(build.product);
   Strings names;
   // The builds of CUDA itself are only listed: its rules say where it runs.
   if (known == nullptr || known->selects_gpu) return names;
   for (const Provider& provider : known->providers) {
-    if (provider.from == "pypi" && !has(names, provider.package)) names.push_back(provider.package);
+    if (provider.from == release_source && !has(names, provider.package))
+      names.push_back(provider.package);
   }
   return names;
 }
 
 bool Catalog::is_build(const Build& build, std::string_view project, std::string_view version,
-                       std::string_view platform) const {
+                       const Platform& platform) const {
   const std::string_view label = build_label(version);
-  return is_for(build.platform, platform) && build.versions.contains(version) &&
+  return build.platforms.includes(platform) && build.versions.contains(version) &&
          (label == build.label || (label.empty() && build.standard)) &&
-         !is_cpu_only("pypi", project, version, platform);
+         !is_cpu_only(release_source, project, version, platform);
 }
 
-const Build* Catalog::build_of(std::string_view component,
-                               const std::vector<LockedPackage>& packages,
-                               std::string_view platform) const {
+const Build* Catalog::build_of(std::string_view product, const std::vector<LockedPackage>& packages,
+                               const Platform& platform) const {
   for (const Build& build : builds) {
-    if (build.component != component) continue;
+    if (build.product != product) continue;
     const Strings names = projects_of(build);
     for (const LockedPackage& package : packages) {
-      if (has(names, package.name) && package.source == "pypi" &&
+      if (has(names, package.name) && package.source == release_source &&
           is_build(build, package.name, package.version, platform))
         return &build;
     }
@@ -93,7 +93,7 @@ std::string Catalog::month_of(const std::string& project, std::string_view versi
     for (const auto& [release, month] : found->second) consider(release, month);
   }
   for (const Build& build : builds) {
-    if (project == build.component || has(projects_of(build), project))
+    if (project == build.product || has(projects_of(build), project))
       consider(build.versions.text(), build.date);
   }
   return newest.second;

@@ -7,6 +7,8 @@ namespace tfprov {
 namespace {
 
 constexpr uint64_t kCatalogVersion = 1;
+/// What a build is for if it names no platform. Makers build for other processors separately.
+constexpr const char* kX86Platforms = "*-64";
 
 template <class Enum>
 Enum read_choice(const Yaml& value, const Strings& names) {
@@ -22,52 +24,57 @@ Device read_device(const Yaml& value) {
   return read_choice<Device>(value, {"any", "cpu", "gpu"});
 }
 
-Provider read_provider(const Yaml& value) {
+PlatformSet read_platforms(const Yaml& value) {
+  return value ? PlatformSet{value.texts()} : PlatformSet{};
+}
+
+Provider read_provider(const Vocabulary& vocabulary, const Yaml& value) {
   value.only({"from", "package", "asked_as", "versions", "device", "platform", "on_request", "with",
               "parts", "cuda"});
-  Provider provider{.source = read_source_name(value.need("from")),
-                    .package = value.need("package").text(),
-                    .from = read_source_name(value["asked_as"] ? value["asked_as"] : value["from"]),
-                    .versions = read_versions(value["versions"]),
-                    .device = read_device(value["device"]),
-                    .platform = value["platform"].text_or(""),
-                    .on_request = value["on_request"].flag() || value["asked_as"],
-                    .with = value["with"].texts(),
-                    .parts = {},
-                    .cuda = read_versions(value["cuda"])};
+  Provider provider{
+      .source = vocabulary.read_source(value.need("from")),
+      .package = value.need("package").text(),
+      .from = vocabulary.read_source(value["asked_as"] ? value["asked_as"] : value["from"]),
+      .versions = read_versions(value["versions"]),
+      .device = read_device(value["device"]),
+      .platforms = read_platforms(value["platform"]),
+      .on_request = value["on_request"].flag() || value["asked_as"],
+      .with = value["with"].texts(),
+      .components = {},
+      .cuda = read_versions(value["cuda"])};
   if (value["parts"].scalar == "all") return provider;
-  provider.parts.emplace();
-  for (const Yaml& part : value["parts"].members()) (*provider.parts)[part.key] = part.texts();
+  provider.components.emplace();
+  for (const Yaml& part : value["parts"].members()) (*provider.components)[part.key] = part.texts();
   return provider;
 }
 
-Component read_component(const Yaml& value) {
+Product read_product(const Vocabulary& vocabulary, const Yaml& value) {
   value.only(
       {"about", "turn", "selects_gpu", "prefer", "parts", "layouts", "follows", "providers"});
-  Component component{
+  Product product{
       .name = value.key,
       .about = value["about"].text_or(""),
-      .turn = read_choice<Component::Turn>(value["turn"], {"first", "second", "library", "last"}),
+      .role = read_choice<Product::Role>(value["turn"], {"first", "second", "library", "last"}),
       .selects_gpu = value["selects_gpu"].flag(),
       .prefer = value["prefer"] ? std::optional(read_versions(value["prefer"])) : std::nullopt,
-      .parts = value["parts"].texts(),
+      .components = value["parts"].texts(),
       .has_layouts = value["layouts"].flag(),
       .follows = value["follows"].text_or(""),
       .providers = {}};
   for (const Yaml& provider : value.need("providers").list()) {
-    component.providers.push_back(read_provider(provider));
+    product.providers.push_back(read_provider(vocabulary, provider));
   }
-  return component;
+  return product;
 }
 
 /// A release replaces an earlier one of its name. One with a single build may leave `builds` out.
-void add_release(const std::string& component, const Yaml& release, std::vector<Build>& builds) {
+void add_release(const std::string& product, const Yaml& release, std::vector<Build>& builds) {
   const Strings keys{"date",     "python",  "builds", "platform", "package", "label",
                      "standard", "bundled", "cuda",   "cudnn",    "kernels", "ptx"};
   const VersionRange versions = read_versions(
       {.kind = Yaml::Kind::Text, .scalar = release.only(keys).key, .where = release.key_where});
   const auto is_this = [&](const Build& build) {
-    return build.component == component && build.versions.text() == versions.text();
+    return build.product == product && build.versions.text() == versions.text();
   };
   const std::ptrdiff_t place = std::ranges::find_if(builds, is_this) - builds.begin();
   std::erase_if(builds, is_this);
@@ -77,19 +84,20 @@ void add_release(const std::string& component, const Yaml& release, std::vector<
     const auto field = [&](const char* key) -> const Yaml& {
       return build[key] ? build[key] : release[key];
     };
-    own.push_back({.component = component,
-                   .versions = versions,
-                   .date = field("date").text_or(""),
-                   .python = field("python").text_or(""),
-                   .platform = field("platform").text_or(""),
-                   .package = field("package").text_or(""),
-                   .label = field("label").text_or(""),
-                   .standard = field("standard").flag() || !field("label"),
-                   .bundled = field("bundled").flag(),
-                   .cuda = field("cuda").text_or(release.key),
-                   .cudnn = field("cudnn").text_or(""),
-                   .kernels = field("kernels").texts(),
-                   .ptx = field("ptx").text_or("")});
+    own.push_back(
+        {.product = product,
+         .versions = versions,
+         .date = field("date").text_or(""),
+         .python = field("python").text_or(""),
+         .platforms = {field("platform") ? field("platform").texts() : Strings{kX86Platforms}},
+         .package = field("package").text_or(""),
+         .label = field("label").text_or(""),
+         .standard = field("standard").flag() || !field("label"),
+         .bundled = field("bundled").flag(),
+         .cuda = field("cuda").text_or(release.key),
+         .cudnn = field("cudnn").text_or(""),
+         .kernels = field("kernels").texts(),
+         .ptx = field("ptx").text_or("")});
   }
   builds.insert(builds.begin() + place, own.begin(), own.end());
 }
@@ -106,17 +114,17 @@ std::vector<NamedVersions> read_conditions(const Yaml& value) {
   return read_named_versions(value["when"]);
 }
 
-CatalogRule read_rule(const Yaml& value) {
+CatalogRule read_rule(const Vocabulary& vocabulary, const Yaml& value) {
   value.only({"when",  "unless", "from",  "device",  "platform",       "part",   "need",
               "limit", "with",   "gpu",   "driver",  "driver_version", "always", "warn",
               "env",   "loads",  "opens", "folders", "kernels",        "reason"});
   return {.name = value.key,
           .when = read_conditions(value),
           .unless = value["unless"].texts(),
-          .from = read_source_name(value["from"]),
+          .from = vocabulary.read_source(value["from"]),
           .device = read_device(value["device"]),
-          .platform = value["platform"].text_or(""),
-          .part = value["part"].text_or(""),
+          .platforms = read_platforms(value["platform"]),
+          .component = value["part"].text_or(""),
           .need = read_named_versions(value["need"]),
           .limit = read_named_versions(value["limit"]),
           .with = value["with"].texts(),
@@ -140,8 +148,10 @@ Symptom read_symptom(const Yaml& value) {
 }
 
 CatalogCheck read_catalog_check(const Yaml& value) {
-  value.only({"when", "run", "expect", "timeout"});
-  return {value.need("when").text(), read_check(value, value.key)};
+  value.only({"when", "run", "expect", "timeout", "gpu"});
+  // A site's catalog from 0.2 has no `gpu`, and says it by the name.
+  const bool needs_gpu = value["gpu"] ? value["gpu"].flag() : value.key.starts_with("cuda");
+  return {value.need("when").text(), read_check(value, value.key), needs_gpu};
 }
 
 MakerIndex read_index(const Yaml& value) {
@@ -153,7 +163,7 @@ MakerIndex read_index(const Yaml& value) {
 Alternative read_alternative(const Yaml& value) {
   value.only({"when", "gpu", "platform", "line"});
   return {value.key, read_conditions(value)[0], read_versions(value["gpu"]),
-          value["platform"].text_or(""), value.need("line").text()};
+          read_platforms(value["platform"]), value.need("line").text()};
 }
 
 Repair read_repair(const Yaml& value) {
@@ -171,15 +181,8 @@ Licence read_licence(const Yaml& value) {
   return {value.key, value.need("url").text(), value.need("packages").texts()};
 }
 
-ProjectFacts read_project(const Yaml& value) {
-  value.only({"project", "versions", "requires", "build_requires"});
-  return {value.need("project").text(), read_versions(value["versions"]),
-          value["requires"] ? std::optional(value["requires"].texts()) : std::nullopt,
-          value["build_requires"].texts()};
-}
-
-template <class Item>
-void put_named(std::vector<Item>& items, const Yaml& section, Item (*read)(const Yaml&)) {
+template <class Item, class Read>
+void put_named(std::vector<Item>& items, const Yaml& section, Read read) {
   for (const Yaml& value : section.members()) {
     const auto earlier = std::ranges::find(items, value.key, &Item::name);
     (earlier == items.end() ? items.emplace_back() : *earlier) = read(value);
@@ -188,30 +191,30 @@ void put_named(std::vector<Item>& items, const Yaml& section, Item (*read)(const
 
 }  // namespace
 
-void Catalog::add(const Yaml& root) {
+void Catalog::add(const Vocabulary& vocabulary, const Yaml& root) {
   if (root.need("catalog").number() > kCatalogVersion) {
     fail_at(root["catalog"].where, "this catalog is for a newer tfprov", "upgrade tfprov");
   }
-  root.only({"catalog",      "components", "releases", "indexes",    "rules",
-             "alternatives", "repairs",    "licences", "scripts",    "checks",
-             "benchmarks",   "symptoms",   "caches",   "projects",   "provides",
-             "dates",        "sites",      "gpus",     "drivers",    "windows_drivers",
-             "jit_env",      "libraries",  "nvidia",   "installers", "imports"});
-  put_named(components, root["components"], read_component);
+  root.only(concatenated(
+      {{"catalog", "components", "releases",  "indexes", "rules",      "alternatives",
+        "repairs", "licences",   "scripts",   "checks",  "benchmarks", "symptoms",
+        "caches",  "dates",      "sites",     "gpus",    "drivers",    "windows_drivers",
+        "jit_env", "libraries",  "installers"},
+       vocabulary.catalog_keys}));
+  put_named(products, root["components"],
+            [&](const Yaml& value) { return read_product(vocabulary, value); });
   put_named(indexes, root["indexes"], read_index);
-  put_named(rules, root["rules"], read_rule);
+  put_named(rules, root["rules"], [&](const Yaml& value) { return read_rule(vocabulary, value); });
   put_named(alternatives, root["alternatives"], read_alternative);
   put_named(repairs, root["repairs"], read_repair);
   put_named(licences, root["licences"], read_licence);
-  for (const Yaml& component : root["releases"].members()) {
-    for (const Yaml& release : component.members()) add_release(component.key, release, builds);
+  for (const Yaml& product : root["releases"].members()) {
+    for (const Yaml& release : product.members()) add_release(product.key, release, builds);
   }
   put_named(symptoms, root["symptoms"], read_symptom);
   for (const Yaml& value : root["checks"].members()) checks.push_back(read_catalog_check(value));
   for (const Yaml& value : root["benchmarks"].members())
     benchmarks.push_back(read_catalog_check(value));
-  for (const Yaml& value : root["projects"].list()) projects.push_back(read_project(value));
-  for (const Yaml& value : root["provides"].members()) provides[value.key] = value.texts();
   for (const Yaml& project : root["dates"].members()) {
     for (const Yaml& release : project.members()) dates[project.key][release.key] = release.text();
   }
@@ -220,9 +223,9 @@ void Catalog::add(const Yaml& root) {
     for (const std::string& name : capability.texts()) gpus[name] = capability.key;
   }
   for (const Yaml& value : root["drivers"].members())
-    drivers.push_back({"linux-64", value.text(), value.key});
+    drivers.push_back({Platform::System::Linux, value.text(), value.key});
   for (const Yaml& value : root["windows_drivers"].members())
-    drivers.push_back({"win-64", value.text(), value.key});
+    drivers.push_back({Platform::System::Windows, value.text(), value.key});
   if (root["jit_env"]) jit_env = read_env(root["jit_env"]);
   const Yaml& libraries =
       root["libraries"].only({"folders", "files", "driver", "system", "remedies"});
@@ -233,16 +236,17 @@ void Catalog::add(const Yaml& root) {
   std::ranges::move(root["caches"].texts(), std::back_inserter(caches));
   std::ranges::move(libraries["folders"].texts(), std::back_inserter(library_folders));
   std::ranges::move(libraries["files"].texts(), std::back_inserter(library_files));
-  for (const Yaml& value : root["installers"].members()) installers[lower(value.key)] = value;
-  for (const char* section : {"nvidia", "imports"}) {
-    if (root[section]) plugin_sections.emplace(section, root[section]);
-  }
+  for (const Yaml& value : root["installers"].members())
+    installers[lower(value.key)] = InstallerEntry::read(value, lower(value.key));
+  for (const Vocabulary::Reader& read : vocabulary.catalog_readers) read(root, sections);
 }
 
-Catalog load_catalog(const std::optional<Path>& site_folder) {
+Catalog load_catalog(const Vocabulary& vocabulary, const std::optional<Path>& site_folder) {
   Catalog catalog;
+  catalog.release_source = vocabulary.release_source;
+  catalog.place_source = vocabulary.place_source;
   for (EmbeddedFile file : embedded_files()) {
-    if (file.path.starts_with("manifests/")) catalog.add(Yaml::unpack(file.text));
+    if (file.path.starts_with("manifests/")) catalog.add(vocabulary, Yaml::unpack(file.text));
   }
   if (!site_folder) return catalog;
   if (!fs::is_directory(*site_folder)) {
@@ -250,7 +254,8 @@ Catalog load_catalog(const std::optional<Path>& site_folder) {
             "correct TFPROV_CATALOG, or unset it");
   }
   for (const Path& file : list_folder(*site_folder)) {
-    if (file.extension() == ".yaml") catalog.add(Yaml::parse(read_file(file), file.string()));
+    if (file.extension() == ".yaml")
+      catalog.add(vocabulary, Yaml::parse(read_file(file), file.string()));
   }
   return catalog;
 }

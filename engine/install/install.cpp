@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "base/system.hpp"
-#include "engine/install/link.hpp"
-#include "engine/install/supply.hpp"
+#include "engine/link/lay_out.hpp"
+#include "engine/link/link.hpp"
 #include "engine/stack/launchers.hpp"
 #include "engine/stack/usage.hpp"
 
@@ -46,22 +46,25 @@ void expose_libraries(const Catalog& catalog, Layout& layout) {
   }
   for (Placement& link : added) layout.place(std::move(link));
   for (const std::string& folder : folders) {
-    layout.activation.edits.push_back(
-        {kLibraryPathVariable, EnvEdit::Action::Prepend, (layout.prefix() / folder).string()});
+    layout.activation.edits.push_back({layout.platform().library_variable(),
+                                       EnvEdit::Action::Prepend,
+                                       (layout.prefix() / folder).string()});
   }
 }
 
 }  // namespace
 
-Layout plan_layout(const Session& session, const Recipe& recipe,
-                   const std::vector<StoredPackage>& packages, const Path& prefix) {
-  Layout layout = lay_out(session, packages, prefix, session.progress);
-  if (!kOnWindows) expose_libraries(session.catalog, layout);
+Layout GenerationBuilder::plan_layout(const Recipe& recipe,
+                                      const std::vector<StoredPackage>& packages,
+                                      const Path& prefix, Layout::Destination destination) const {
+  Layout layout(prefix, recipe.target.platform, destination);
+  lay_out(plugins_, packages, layout, progress_);
+  if (!layout.platform().is_windows()) expose_libraries(catalog_, layout);
   layout.activation.edits.push_back({kPrefixVariable, EnvEdit::Action::Set, prefix.string()});
   for (const EnvEdit& edit : recipe.env)
     layout.activation.last_edits.push_back(
-        expanded(edit, prefix, layout.python ? layout.python->site_packages : ""));
-  for (const auto& plugin : session.plugins) plugin->finish(layout);
+        expanded(edit, prefix, layout.interpreter ? layout.interpreter->site_packages : ""));
+  for (const std::string& source : plugins_.sources()) plugins_.placer(source).finish(layout);
   return layout;
 }
 
@@ -71,32 +74,30 @@ void write_own_files(const GenerationPaths& paths, const Layout& layout, const F
   write_activation(paths.activation(), layout.activation);
   write_launchers(paths, tfprov, GenerationPaths{layout.prefix()}.stack_folder());
   write_pin(paths);
-  write_new_file(paths.birthplace(), layout.prefix().string());
+  write_new_file(paths.prefix_file(), layout.prefix().string());
 }
 
-Generation install_generation(const Session& session, const Recipe& recipe,
-                              const GenerationPaths& paths) {
-  supply(session, recipe.solution, Scrutiny::Stamps,
-         [&](const std::vector<StoredPackage>& packages) {
-           const Layout layout = plan_layout(session, recipe, packages, paths.prefix);
-           session.progress.say(
-               fmt::format("Linking generation {}", paths.prefix.filename().string()));
-           write_own_files(paths, layout, link_layout(layout, session.progress), own_executable());
-         });
+Generation GenerationBuilder::install_generation(const Recipe& recipe,
+                                                 const GenerationPaths& paths) const {
+  supplier_.supply(
+      recipe.solution, Scrutiny::Stamps, [&](const std::vector<StoredPackage>& packages) {
+        const Layout layout = plan_layout(recipe, packages, paths.prefix);
+        progress_.say(fmt::format("Linking generation {}", paths.prefix.filename().string()));
+        write_own_files(paths, layout, link_layout(layout, progress_), own_executable());
+      });
   return {.paths = paths, .created = std::time(nullptr), .recipe = recipe};
 }
 
-Strings repair_generation(const Session& session, const Generation& generation, Scrutiny scrutiny,
-                          Rescue& rescue) {
+Strings GenerationBuilder::repair_generation(const Generation& generation, Scrutiny scrutiny,
+                                             Rescue& rescue) const {
   const Path& prefix = generation.paths.prefix;
   const FileList files = read_file_list(generation.paths.files());
   const std::vector<const FileRecord*> damaged = find_damage(prefix, files, scrutiny);
   if (damaged.empty()) return {};
-  supply(session, generation.recipe.solution, scrutiny,
-         [&](const std::vector<StoredPackage>& packages) {
-           restore_files(plan_layout(session, generation.recipe, packages, prefix), damaged,
-                         rescue);
-         });
+  supplier_.supply(
+      generation.recipe.solution, scrutiny, [&](const std::vector<StoredPackage>& packages) {
+        restore_files(plan_layout(generation.recipe, packages, prefix), damaged, rescue);
+      });
   sync_file_system(prefix);
   Strings paths;
   for (const FileRecord* file : damaged) paths.push_back(file->path);

@@ -18,7 +18,20 @@ void for_optional_members(Package& package, Visit visit) {
   visit("sha256", package.sha256);
   visit("depends", package.depends);
   visit("constrains", package.constrains);
-  visit("details", package.details);
+  visit("details", package.details.stored());
+}
+
+/// Up to 0.2, a solution had only its sentences, each starting with the name of who is speaking.
+void recover_edges(Solution& solution) {
+  for (const auto& [name, sentences] : solution.reasons) {
+    for (const std::string& sentence : sentences) {
+      const auto [first, rest] = cut(sentence, " ");
+      const std::string by(sentence.starts_with(kTheManifest) ? kTheManifest : first);
+      Strings& edges =
+          (rest.starts_with("allows only") ? solution.limited_by : solution.needed_by)[name];
+      if (!has(edges, by)) edges.push_back(by);
+    }
+  }
 }
 
 Lock parse_lock(std::string_view text, const Path& path) {
@@ -57,7 +70,7 @@ Solution merge(const Solution& ours, const Solution& theirs) {
       const auto [known, is_new] = pins.try_emplace({package.source, package.name}, &package);
       if (is_new || known->second == nullptr) continue;
       if (known->second->version != package.version ||
-          known->second->detail("commit") != package.detail("commit"))
+          known->second->details.get(kCommit) != package.details.get(kCommit))
         known->second = nullptr;
     }
   }
@@ -83,11 +96,6 @@ Lock mend(std::string_view text, const Path& path) {
 }
 
 }  // namespace
-
-std::string LockedPackage::detail(const std::string& key) const {
-  const auto found = details.find(key);
-  return found == details.end() ? "" : found->second;
-}
 
 void to_json(Json& json, const LockedPackage& package) {
   json["source"] = package.source;
@@ -118,6 +126,8 @@ void to_json(Json& json, const Solution& solution) {
   json["packages"] = solution.packages;
   json["reasons"] = solution.reasons;
   json["choices"] = solution.choices;
+  if (!solution.needed_by.empty()) json["needed_by"] = solution.needed_by;
+  if (!solution.limited_by.empty()) json["limited_by"] = solution.limited_by;
   json["notes"] = solution.notes;
 }
 
@@ -126,6 +136,12 @@ void from_json(const Json& json, Solution& solution) {
   json.at("stack").get_to(solution.stack);
   json.at("packages").get_to(solution.packages);
   if (json.contains("reasons")) json["reasons"].get_to(solution.reasons);
+  if (json.contains("limited_by")) json["limited_by"].get_to(solution.limited_by);
+  if (json.contains("needed_by")) {
+    json["needed_by"].get_to(solution.needed_by);
+  } else {
+    recover_edges(solution);
+  }
   if (json.contains("choices")) json["choices"].get_to(solution.choices);
   solution.notes = texts_at(json, "notes");
 }

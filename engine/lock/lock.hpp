@@ -8,11 +8,14 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "engine/values/details.hpp"
 
 namespace tfprov {
 
-/// The detail that a package from a bundle has: the checksum of its packed files.
-constexpr const char* kBundled = "bundled";
+// The details that the engine itself reads. Each plugin declares its others.
+constexpr Detail<std::string> kBundled{"bundled"};  // The checksum of its packed files in a bundle.
+constexpr Detail<std::string> kCommit{"commit"};    // Stands in for a checksum, for a repository.
+constexpr Detail<bool> kEditable{"editable"};       // It runs from the user's own folder.
 
 /// One artifact. It names no mirror: `origin` and `file` say what to look for in any.
 struct LockedPackage {
@@ -26,26 +29,30 @@ struct LockedPackage {
   uint64_t size = 0;     // 0 if unknown.
   Strings depends{};     // In its source's syntax.
   Strings constrains{};
-  std::map<std::string, std::string> details{};  // Whatever else its plugin needs.
+  Details details{};  // Whatever else its plugin needs.
   bool from_source = false;
   std::vector<LockedPackage> build_with{};
   bool incomplete =
       false;  // Its dependencies, or else its checksum, are not known yet. Never stored.
 
   std::string label() const { return version.empty() ? name : name + " " + version; }
-  std::string detail(const std::string& key) const;
   /// It is used where it is, and has nothing in the store.
   bool is_in_place() const { return content_key().empty() && !from_source && !incomplete; }
   /// What its fetched bytes are checked against, and kept under in the store.
-  std::string content_key() const { return details.contains(kBundled) ? detail(kBundled) : sha256; }
+  std::string content_key() const { return details.has(kBundled) ? details.get(kBundled) : sha256; }
 };
+
+/// Stands for the manifest where a solution says who needs a package.
+constexpr const char* kTheManifest = "the manifest";
 
 struct Solution {
   Strings requested{};  // What it answers; it is solved again when the manifest asks otherwise.
-  std::map<std::string, std::string> stack{};  // The version of each catalog component.
+  std::map<std::string, std::string> stack{};  // The version of each catalog product.
   std::vector<LockedPackage> packages{};       // By source, then name.
-  /// By name: who needs it, each line starting with that package's name or `the manifest`.
-  std::map<std::string, Strings> reasons{};
+  // These three are by the name of a package or a product.
+  std::map<std::string, Strings> reasons{};     // Why it is there, in sentences for people.
+  std::map<std::string, Strings> needed_by{};   // Names, or kTheManifest.
+  std::map<std::string, Strings> limited_by{};  // Names of those that only hold its version back.
   std::map<std::string, std::string>
       choices{};  // By name: what decided a version that was left open.
   Strings notes{};

@@ -5,36 +5,57 @@
 #include <fmt/core.h>
 
 #include "base/yaml.hpp"
-#include "cache/hash.hpp"
-#include "cache/url.hpp"
 
 namespace tfprov {
 namespace {
 
 constexpr uint64_t kMostManifestBytes = 1 << 20;
 
-const Strings& source_names() {
-  static const Strings kNames{"conda", "pip", "vendor"};
-  return kNames;
-}
-
 std::optional<Written> read_written(const Yaml& value) {
   if (!value) return std::nullopt;
   return Written{std::string(trim(value.text())), value.where};
 }
 
-std::vector<Written> read_entries(const Yaml& section) {
-  std::vector<Written> entries;
-  for (const Yaml& item : section.list()) {
-    const std::optional<Written> entry = read_written(item);
-    if (!entry || entry->text.empty()) continue;
-    if (section.flow && has(std::string_view("<>=!~"), entry->text[0])) {
-      fail_at(item.where, fmt::format("`{}` has no package name", entry->text),
-              "inside [ ], a comma ends an entry: put the whole entry in quotes");
-    }
-    entries.push_back(*entry);
+std::string read_manifest_text(const Path& path) {
+  const Location file{path.string()};
+  if (!fs::is_regular_file(path)) {
+    fail_at(file, fs::exists(path) ? "this is not a file" : "there is no such file",
+            "give the path of a manifest, such as stack.yaml");
   }
-  return entries;
+  if (fs::file_size(path) > kMostManifestBytes)
+    fail_at(file, "this is too large for a manifest", "keep it under 1 MiB");
+  return read_file(path);
+}
+
+Yaml parse_root(const Path& path, const std::string& text) {
+  if (const std::optional<int> line = merge_marker_line(text)) {
+    fail_at({path.string(), *line, 1}, "the manifest has the markers of a merge conflict",
+            "keep the lines that you want, and delete the markers");
+  }
+  return Yaml::parse(text, path.string());
+}
+
+Persist read_persist(const Yaml& value) {
+  const std::string name = lower(value.text_or(""));
+  const Persist persist = persist_named(name);
+  if (value && persist == Persist::None)
+    fail_at(value.where, fmt::format("there is no `persist: {}`", name),
+            suggest(name, {"user", "system"}));
+  return persist;
+}
+
+void require_something_to_install(const Vocabulary& vocabulary, const Yaml& root) {
+  Strings keys{"stack"};
+  keys.insert(keys.end(), vocabulary.package_keys.begin(), vocabulary.package_keys.end());
+  const auto has_entry = [&](const std::string& key) {
+    return std::ranges::any_of(root[key].list(), [](const Yaml& entry) {
+      return !entry.children.empty() || !trim(entry.scalar).empty();
+    });
+  };
+  if (std::ranges::any_of(keys, has_entry) || has_entry("installers")) return;
+  fail_at(root.where, "the manifest names nothing to install",
+          fmt::format("give it one of `{}`; `tfprov init` writes a first manifest",
+                      join(keys, "`, `")));
 }
 
 std::string read_name(const Yaml& value, const Path& path) {
@@ -57,12 +78,12 @@ std::string read_name(const Yaml& value, const Path& path) {
   return name.empty() ? "stack" : name;
 }
 
-StackEntry read_stack_entry(const Yaml& entry, const Path& folder) {
+StackEntry read_stack_entry(const Vocabulary& vocabulary, const Yaml& entry, const Path& folder) {
   const std::string name = lower(entry.key);
   if (entry.kind != Yaml::Kind::Map) return {name, read_versions(entry), "", entry.key_where};
   entry.only({"version", "from", "components", "layout"});
   const std::string from = entry["from"].text_or("");
-  const bool is_place = !has(source_names(), lower(from)) && !from.empty() &&
+  const bool is_place = !vocabulary.is_source(from) && !from.empty() &&
                         (!is_word(from, "-_") || fs::exists(folder / from));
   const std::string layout = lower(entry["layout"].text_or(""));
   if (const Strings layouts{"merged", "adjacent"}; entry["layout"] && !has(layouts, layout)) {
@@ -71,38 +92,11 @@ StackEntry read_stack_entry(const Yaml& entry, const Path& folder) {
   }
   return {.name = name,
           .versions = read_versions(entry["version"]),
-          .from = is_place ? "vendor" : read_source_name(entry["from"]),
+          .from = is_place ? vocabulary.place_source : vocabulary.read_source(entry["from"]),
           .where = entry.key_where,
           .place = is_place ? read_written(entry["from"]) : std::nullopt,
-          .parts = read_entries(entry["components"]),
+          .components = read_entries(entry["components"]),
           .layout = layout};
-}
-
-ArchiveSpec read_archive(const Yaml& entry) {
-  entry.only({"url", "path", "sha256", "strip", "into"});
-  const Yaml& url = entry["url"];
-  if (static_cast<bool>(url) == static_cast<bool>(entry["path"])) {
-    fail_at(entry.where, "an archive needs one of `url` and `path`", "give exactly one");
-  }
-  if (url && !is_url(url.text())) {
-    fail_at(url.where, "this is not a URL",
-            "start it with https://, or use `path` for a local file");
-  }
-  const std::string sha256 = lower(entry["sha256"].text_or(""));
-  if (entry["sha256"] && !is_sha256(sha256)) {
-    fail_at(entry["sha256"].where, "a SHA-256 checksum has 64 hexadecimal digits",
-            "copy it from the publisher, or from `sha256sum FILE`");
-  }
-  const std::optional<std::string> into = contained_path(entry["into"].text_or(""));
-  if (!into) {
-    fail_at(entry["into"].where, "`into` leads out of the stack",
-            "give a folder inside it, such as opt/tool");
-  }
-  return {.place = url ? url.text() : entry["path"].text(),
-          .sha256 = sha256,
-          .strip = entry["strip"] ? entry["strip"].number() : 0,
-          .into = *into,
-          .where = entry.where};
 }
 
 void read_variable(const Yaml& variable, std::vector<EnvEdit>& edits) {
@@ -175,13 +169,18 @@ VersionRange read_versions(const Yaml& value) {
   return *range;
 }
 
-std::string read_source_name(const Yaml& value) {
-  const std::string name = lower(value.text_or(""));
-  if (value && !has(source_names(), name)) {
-    fail_at(value.where, fmt::format("there is no source or folder `{}`", value.text()),
-            suggest(name, source_names()));
+std::vector<Written> read_entries(const Yaml& section) {
+  std::vector<Written> entries;
+  for (const Yaml& item : section.list()) {
+    const std::optional<Written> entry = read_written(item);
+    if (!entry || entry->text.empty()) continue;
+    if (section.flow && has(std::string_view("<>=!~"), entry->text[0])) {
+      fail_at(item.where, fmt::format("`{}` has no package name", entry->text),
+              "inside [ ], a comma ends an entry: put the whole entry in quotes");
+    }
+    entries.push_back(*entry);
   }
-  return name == "pip" ? "pypi" : name;
+  return entries;
 }
 
 std::vector<EnvEdit> read_env(const Yaml& variables) {
@@ -205,8 +204,16 @@ Secrets Manifest::secrets() const {
   return secrets;
 }
 
-const StackEntry* Manifest::entry(std::string_view component) const {
-  const auto found = std::ranges::find(stack, component, &StackEntry::name);
+Path Manifest::lock_path() const {
+  return lock_path_of(path);
+}
+
+Path lock_path_of(const Path& manifest) {
+  return Path(manifest).replace_extension(".lock");
+}
+
+const StackEntry* find_entry(std::span<const StackEntry> stack, std::string_view name) {
+  const auto found = std::ranges::find(stack, name, &StackEntry::name);
   return found == stack.end() ? nullptr : &*found;
 }
 
@@ -227,29 +234,24 @@ Path manifest_path(const Path& path) {
   return fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename();
 }
 
-Manifest parse_manifest(const Path& path, std::string text) {
-  if (const std::optional<int> line = merge_marker_line(text)) {
-    fail_at({path.string(), *line, 1}, "the manifest has the markers of a merge conflict",
-            "keep the lines that you want, and delete the markers");
-  }
-  const Yaml root = Yaml::parse(text, path.string());
-  root.only({"name", "stack", "pip", "conda", "archives", "env", "persist", "installers", "target",
-             "as_of", "prereleases", "overrides", "ignore_rules", "provides", "sources", "verify"});
+Manifest parse_manifest(const Vocabulary& vocabulary, const Path& path, std::string text) {
+  const Yaml root = parse_root(path, text);
+  root.only(concatenated({{"name", "stack"},
+                          vocabulary.package_keys,
+                          {"env", "persist", "installers", "target", "as_of", "overrides",
+                           "ignore_rules", "sources", "verify"},
+                          vocabulary.other_keys}));
+  const Yaml& sources =
+      root["sources"].only(concatenated({vocabulary.source_keys, {"files", "sites"}}));
   Manifest manifest{.path = manifest_path(path), .text = std::move(text)};
   manifest.name = read_name(root["name"], manifest.path);
   for (const Yaml& entry : root["stack"].members())
-    manifest.stack.push_back(read_stack_entry(entry, manifest.folder()));
-  manifest.pip = read_entries(root["pip"]);
-  manifest.conda = read_entries(root["conda"]);
-  for (const Yaml& entry : root["archives"].list())
-    manifest.archives.push_back(read_archive(entry));
+    manifest.stack.push_back(read_stack_entry(vocabulary, entry, manifest.folder()));
+  for (const Vocabulary::Reader& read : vocabulary.manifest_readers) read(root, manifest.sections);
   manifest.env = read_env(root["env"]);
-  manifest.persist = lower(root["persist"].text_or(""));
-  if (const Strings scopes{"user", "system"}; root["persist"] && !has(scopes, manifest.persist)) {
-    fail_at(root["persist"].where, fmt::format("there is no `persist: {}`", manifest.persist),
-            suggest(manifest.persist, scopes));
-  }
-  manifest.installers = root["installers"].list();
+  manifest.persist = read_persist(root["persist"]);
+  for (const Yaml& entry : root["installers"].list())
+    manifest.installers.push_back(InstallerEntry::read(entry, installer_name(entry)));
 
   const Yaml& target = root["target"].only({"platform", "gpu", "driver", "glibc"});
   manifest.target = {read_written(target["platform"]), read_entries(target["gpu"]),
@@ -259,44 +261,27 @@ Manifest parse_manifest(const Path& path, std::string text) {
             "give what `ldd --version` shows there, as in 2.28");
   }
   manifest.as_of = read_date(root["as_of"]);
-  manifest.prereleases = root["prereleases"].flag();
   manifest.overrides = read_entries(root["overrides"]);
   manifest.ignored_rules = read_entries(root["ignore_rules"]);
-  for (const Yaml& package : root["provides"].members()) {
-    manifest.provides[lower(package.key)] = package.texts();
-  }
-  const Yaml& sources = root["sources"].only({"pypi", "conda", "files", "sites", "projects"});
-  manifest.pypi_indexes = sources["pypi"].texts();
-  manifest.conda_channels = sources["conda"].texts();
   manifest.file_sources = sources["files"].texts();
   for (const Yaml& site : sources["sites"].members())
     manifest.sites[lower(site.key)] = {site.text(), site.key_where};
-  for (const Yaml& project : sources["projects"].members())
-    manifest.project_indexes[project.key] = project.text();
   for (const Yaml& check : root["verify"].list()) {
     check.only({"name", "run", "expect", "timeout"});
     const std::string name = check["name"].text_or(std::to_string(manifest.checks.size() + 1));
     manifest.checks.push_back(read_check(check, "custom " + name));
   }
 
-  if (manifest.stack.empty() && manifest.pip.empty() && manifest.conda.empty() &&
-      manifest.archives.empty() && manifest.installers.empty()) {
-    fail_at(root.where, "the manifest names nothing to install",
-            "give it `stack`, `pip`, `conda` or `archives`, such as `stack: {pytorch: 2.5}`");
-  }
+  require_something_to_install(vocabulary, root);
   return manifest;
 }
 
-Manifest load_manifest(const Path& path) {
-  const Location file{path.string()};
-  if (!fs::is_regular_file(path)) {
-    fail_at(file, fs::exists(path) ? "this is not a file" : "there is no such file",
-            "give the path of a manifest, such as stack.yaml");
-  }
-  if (fs::file_size(path) > kMostManifestBytes) {
-    fail_at(file, "this is too large for a manifest", "keep it under 1 MiB");
-  }
-  return parse_manifest(path, read_file(path));
+Manifest load_manifest(const Vocabulary& vocabulary, const Path& path) {
+  return parse_manifest(vocabulary, path, read_manifest_text(path));
+}
+
+std::string read_manifest_name(const Path& path) {
+  return read_name(parse_root(path, read_manifest_text(path))["name"], manifest_path(path));
 }
 
 std::vector<EnvEdit> read_manifest_env(const Path& path) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,10 @@
 #include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "base/yaml.hpp"
-#include "engine/catalog/version_range.hpp"
+#include "engine/manifest/installer_entry.hpp"
+#include "engine/manifest/vocabulary.hpp"
+#include "engine/values/persist.hpp"
+#include "engine/values/version_range.hpp"
 
 namespace tfprov {
 
@@ -26,17 +30,12 @@ struct StackEntry {
   std::string from;  // A source's name, or empty for any.
   Location where;
   std::optional<Written> place{};  // An installation or archive on this machine.
-  std::vector<Written> parts{};    // What the manifest calls `components`.
+  std::vector<Written> components{};
   std::string layout{};
 };
 
-struct ArchiveSpec {
-  std::string place;  // The URL or path, as written.
-  std::string sha256;
-  uint64_t strip;
-  std::string into;
-  Location where;
-};
+/// The entry of `stack` that has this name, if any.
+const StackEntry* find_entry(std::span<const StackEntry> stack, std::string_view name);
 
 struct EnvEdit {
   enum class Action {
@@ -93,35 +92,34 @@ struct Manifest {
   std::string text{};
   std::string name{};
   std::vector<StackEntry> stack{};
-  std::vector<Written> pip{};
-  std::vector<Written> conda{};
-  std::vector<ArchiveSpec> archives{};
   std::vector<EnvEdit> env{};
-  std::string persist{};           // `user`, `system` or empty.
-  std::vector<Yaml> installers{};  // Read when the catalog is at hand.
+  Persist persist = Persist::None;
+  std::vector<InstallerEntry> installers{};
   TargetSpec target{};
   std::optional<Written> as_of{};  // YYYY-MM-DD.
-  bool prereleases = false;
   std::vector<Written> overrides{};
   std::vector<Written> ignored_rules{};
-  std::map<std::string, Strings> provides{};  // From conda package to PyPI projects.
-  Strings pypi_indexes{};
-  Strings conda_channels{};
   Strings file_sources{};
   std::map<std::string, Written> sites{};  // Mirrors of the catalog's, by name.
-  std::map<std::string, std::string> project_indexes{};
   std::vector<CommandCheck> checks{};
 
-  const StackEntry* entry(std::string_view component) const;
+  Sections sections{};  // What the plugins have read from their own keys.
+
+  const StackEntry* entry(std::string_view product) const { return find_entry(stack, product); }
   /// The values of `env` that are secret.
   Secrets secrets() const;
   Path folder() const { return path.parent_path(); }
-  Path lock_path() const { return Path(path).replace_extension(".lock"); }
+  Path lock_path() const;
 };
 
+/// Where the lock of a manifest lies.
+Path lock_path_of(const Path& manifest);
+
 /// `path` is as the user gave it, which is how messages name it.
-Manifest parse_manifest(const Path& path, std::string text);
-Manifest load_manifest(const Path& path);
+Manifest parse_manifest(const Vocabulary& vocabulary, const Path& path, std::string text);
+Manifest load_manifest(const Vocabulary& vocabulary, const Path& path);
+/// Only the name of its stack.
+std::string read_manifest_name(const Path& path);
 /// Only its `env`, whatever else is wrong with it. Empty if this user cannot read that.
 std::vector<EnvEdit> read_manifest_env(const Path& path);
 
@@ -132,9 +130,11 @@ Path manifest_path(const Path& path);
 /// Whether a stack may have this name.
 bool is_stack_name(std::string_view name);
 
-// The catalog writes these as the manifest does.
+// Readers of single values, which the catalog and the plugins use too.
+
+/// A list of texts, without the empty ones.
+std::vector<Written> read_entries(const Yaml& section);
 VersionRange read_versions(const Yaml& value);
-std::string read_source_name(const Yaml& value);
 std::vector<EnvEdit> read_env(const Yaml& variables);
 CommandCheck read_check(const Yaml& value, std::string name);
 

@@ -1,13 +1,15 @@
 #pragma once
 
-#include "engine/plugin.hpp"
+#include "cache/fetcher.hpp"
+#include "engine/interfaces/outside.hpp"
+#include "engine/target/request.hpp"
 
 namespace tfprov {
 
 /// The manifest's `persist` and `installers`.
-void add_outside(const Session& session, Recipe& recipe);
+void add_outside(const Request& request, const Fetcher& fetcher, Recipe& recipe);
 
-std::vector<Step> outside_steps(const Session& session, const Generation& wanted);
+std::vector<Step> outside_steps(const OutsidePlugins& outside, const Generation& wanted);
 
 /// One command's changes outside a stack. Unless it is finished, it ends by going back to what the
 /// active generation wants.
@@ -19,8 +21,12 @@ class OutsideChange {
     Everything
   };
 
-  OutsideChange(const Session& session, Path stack_folder, Consent consent)
-      : session_(session), stack_folder_(std::move(stack_folder)), consent_(consent) {}
+  OutsideChange(const OutsidePlugins& outside, Progress& progress, Path stack_folder,
+                Consent consent)
+      : outside_(outside),
+        progress_(progress),
+        stack_folder_(std::move(stack_folder)),
+        consent_(consent) {}
   OutsideChange(const OutsideChange&) = delete;
   OutsideChange& operator=(const OutsideChange&) = delete;
   ~OutsideChange();
@@ -28,7 +34,7 @@ class OutsideChange {
   /// Throws, with nothing done, if a step lacks consent or an administrator. It may be called
   /// again.
   void begin(const Generation& wanted);
-  void make_so(const Generation& wanted, Outside::Moment moment) const;
+  void apply(const Generation& wanted, Outside::Moment moment) const;
   /// Once the switch is made, when a failure can only be a warning.
   void finish(const Generation& wanted);
 
@@ -38,7 +44,8 @@ class OutsideChange {
  private:
   void warn_of_failure(const std::function<void()>& work) const;
 
-  const Session& session_;
+  const OutsidePlugins& outside_;
+  Progress& progress_;
   Path stack_folder_;
   Consent consent_;
   std::vector<Step> steps_;

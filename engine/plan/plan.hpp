@@ -3,8 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "engine/plan/step.hpp"
+#include "cache/fetcher.hpp"
+#include "engine/interfaces/outside.hpp"
+#include "engine/interfaces/package_plugin.hpp"
 #include "engine/stack/stack.hpp"
+#include "engine/target/request.hpp"
+#include "engine/values/step.hpp"
 #include "engine/verify/verify.hpp"
 
 namespace tfprov {
@@ -25,23 +29,39 @@ struct Plan {
 /// Those of the catalog that apply, each with the names of its packages.
 std::vector<Licence> licences_of(const Catalog& catalog, const Solution& solution);
 
-/// Equal for recipes that give the same files and activation.
-std::string digest_of(const Session& session, const Recipe& recipe);
-
-/// The session's manifest with its solution.
-Recipe make_recipe(const Session& session, Solution solution);
-
 struct PlanOptions {
   std::optional<VerifyOptions> checks = VerifyOptions{};  // Empty when they are turned off.
   /// A generation that was changed by hand is restored where it is, and not made anew.
   bool repair = false;
 };
 
-/// Changes nothing.
-Plan make_plan(const Session& session, const Stack& stack, Recipe recipe,
-               const PlanOptions& options);
+/// Turns a solution into a recipe, and a recipe into the steps for one stack. It changes nothing.
+class Planner {
+ public:
+  Planner(const Request& request, const PackagePlugins& plugins, const OutsidePlugins& outside,
+          const Checker& checker, const Fetcher& fetcher, const Store& store)
+      : request_(request),
+        plugins_(plugins),
+        outside_(outside),
+        checker_(checker),
+        fetcher_(fetcher),
+        store_(store) {}
 
-/// Why `solution` cannot run on the session's target.
-std::optional<std::string> misfit(const Session& session, const Solution& solution);
+  /// The request's manifest with its solution.
+  Recipe make_recipe(Solution solution) const;
+  Plan make_plan(const Stack& stack, Recipe recipe, const PlanOptions& options) const;
+  /// Equal for recipes that give the same files and activation.
+  std::string digest_of(const Recipe& recipe) const;
+  /// Why `solution` cannot run on the request's target.
+  std::optional<std::string> incompatibility(const Solution& solution) const;
+
+ private:
+  const Request& request_;
+  const PackagePlugins& plugins_;
+  const OutsidePlugins& outside_;
+  const Checker& checker_;
+  const Fetcher& fetcher_;
+  const Store& store_;
+};
 
 }  // namespace tfprov

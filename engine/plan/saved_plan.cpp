@@ -73,20 +73,20 @@ void SavedPlan::write(const Path& path) const {
   replace_file(path, document_text(kPlanFormat, std::move(json)), Durability::Synced);
 }
 
-void SavedPlan::require_current(const Session& session, const Stack& stack) const {
-  const auto require = [&](bool current, const std::string& cause) {
-    if (current) return;
+void SavedPlan::require_current(const Manifest& current, const Planner& planner,
+                                const Stack& stack) const {
+  const auto require = [&](bool holds, const std::string& cause) {
+    if (holds) return;
     throw Error({.what = "the saved plan is stale",
                  .cause = cause,
                  .remedy = std::string(kPlanFormat.remedy)});
   };
-  require(sha256(session.manifest.text) == manifest_sha256, manifest.string() + " has changed");
+  require(sha256(current.text) == manifest_sha256, manifest.string() + " has changed");
   require(state_of(stack) == stack_state, "the stack has changed");
-  require(lock_digest(session.manifest) == lock_sha256,
-          session.manifest.lock_path().string() + " has changed");
-  const std::optional<std::string> reason = misfit(session, recipe.solution);
+  require(lock_digest(current) == lock_sha256, current.lock_path().string() + " has changed");
+  const std::optional<std::string> reason = planner.incompatibility(recipe.solution);
   require(!reason, reason.value_or(""));
-  require(digest_of(session, recipe) == recipe.digest, "a local package has changed");
+  require(planner.digest_of(recipe) == recipe.digest, "a local package has changed");
 }
 
 }  // namespace tfprov

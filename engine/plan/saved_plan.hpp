@@ -19,8 +19,8 @@ struct SavedPlan {
   void write(const Path& path) const;
 
   /// Throws unless the manifest, its lock, its local files and the stack are as they were, and
-  /// the packages fit the session's machine.
-  void require_current(const Session& session, const Stack& stack) const;
+  /// the packages fit the planner's target.
+  void require_current(const Manifest& current, const Planner& planner, const Stack& stack) const;
 };
 
 }  // namespace tfprov

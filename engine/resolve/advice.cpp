@@ -15,21 +15,26 @@ std::string as_yaml(const VersionRange& versions) {
   return is_word(versions.text(), ".") ? versions.text() : '"' + versions.text() + '"';
 }
 
-/// The catalog's builds are those of the wheels, and say nothing of conda's.
-bool is_catalogued(const Judge& judge, const StackEntry& entry) {
-  return !judge.builds(entry.name).empty() &&
-         (judge.catalog.component(entry).selects_gpu || entry.from.empty() || entry.from == "pypi");
+/// The catalog's builds are those of one source, and say nothing of the others'.
+bool is_of_release_source(const Compatibility& compatibility, const StackEntry& entry) {
+  return entry.from.empty() || entry.from == compatibility.catalog.release_source;
+}
+bool is_catalogued(const Compatibility& compatibility, const StackEntry& entry) {
+  return !compatibility.builds(entry.name).empty() &&
+         (compatibility.catalog.product(entry).selects_gpu ||
+          is_of_release_source(compatibility, entry));
 }
 
 /// The nearest earlier and later release that the target takes.
-std::vector<const Build*> neighbours(const Judge& judge, const StackEntry& entry,
+std::vector<const Build*> neighbours(const Compatibility& compatibility, const StackEntry& entry,
                                      bool mind_warnings) {
-  const std::vector<const Build*> all = judge.builds(entry.name);
+  const std::vector<const Build*> all = compatibility.builds(entry.name);
   for (const bool spotless : {mind_warnings, false}) {
     const Build* earlier = nullptr;
     const Build* later = nullptr;
     for (const Build* build : all) {
-      if (spotless ? !judge.objections(*build).empty() : judge.refusal(*build).has_value())
+      if (spotless ? !compatibility.objections(*build).empty()
+                   : compatibility.refusal(*build).has_value())
         continue;
       if (entry.versions.outlasts(build->versions) || entry.versions.meets(build->versions)) {
         earlier = build;
@@ -44,34 +49,35 @@ std::vector<const Build*> neighbours(const Judge& judge, const StackEntry& entry
   return {};
 }
 
-Strings lines_for(const Judge& judge, const StackEntry& entry) {
+Strings lines_for(const Compatibility& compatibility, const StackEntry& entry) {
   // The lines replace the whole of `stack`, so its other entries do not bind them.
-  const Manifest alone{.stack = {entry}, .ignored_rules = judge.manifest.ignored_rules};
+  const Compatibility alone(compatibility.catalog, compatibility.target, {&entry, 1},
+                            compatibility.ignored_rules);
   Strings lines;
-  for (const Alternative& other : judge.catalog.alternatives) {
+  for (const Alternative& other : compatibility.catalog.alternatives) {
     const auto runs_it = [&](const Gpu& gpu) { return other.gpu.contains(gpu.capability); };
     if (other.when.name == entry.name && other.when.versions.meets(entry.versions) &&
-        is_for(other.platform, judge.target.platform) &&
-        std::ranges::all_of(judge.target.gpus, runs_it))
+        other.platforms.includes(compatibility.target.platform) &&
+        std::ranges::all_of(compatibility.target.gpus, runs_it))
       lines.push_back(other.line);
   }
-  for (const Build* build : neighbours({judge.catalog, alone, judge.target}, entry, true)) {
+  for (const Build* build : neighbours(alone, entry, true)) {
     lines.push_back(fmt::format("stack: {{{}: {}}}", entry.name, as_yaml(build->versions)));
   }
   return lines;
 }
 
-std::string offer(const Judge& judge, Strings lines) {
-  const bool names_cuda = std::ranges::any_of(judge.manifest.stack, [&](const StackEntry& entry) {
-    return judge.catalog.component(entry).selects_gpu;
+std::string offer(const Compatibility& compatibility, Strings lines) {
+  const bool names_cuda = std::ranges::any_of(compatibility.stack, [&](const StackEntry& entry) {
+    return compatibility.catalog.product(entry).selects_gpu;
   });
   lines.push_back(fmt::format("target: {{gpu: none}}  # the CPU build{}",
                               names_cuda ? ", with no cuda or cudnn under `stack`" : ""));
   return "use one of these lines in the manifest:\n" + join(lines, "\n");
 }
 
-[[noreturn]] void refuse(const Judge& judge, const StackEntry& entry, const VersionRange& release,
-                         const Objection& objection) {
+[[noreturn]] void refuse(const Compatibility& compatibility, const StackEntry& entry,
+                         const VersionRange& release, const Objection& objection) {
   Strings causes{
       fmt::format("{} asks for {} {}", place_of(entry), entry.name, entry.versions.text())};
   std::string what =
@@ -81,7 +87,7 @@ std::string offer(const Judge& judge, Strings lines) {
                                                        : "platform");
   std::string remedy;
   if (const StackEntry* other = objection.ground == Ground::Manifest
-                                    ? judge.manifest.entry(objection.instead.name)
+                                    ? compatibility.entry(objection.instead.name)
                                     : nullptr) {
     what = fmt::format("{} {} does not work with {} {}", entry.name, entry.versions.text(),
                        other->name, other->versions.text());
@@ -89,14 +95,14 @@ std::string offer(const Judge& judge, Strings lines) {
         fmt::format("{} asks for {} {}", place_of(*other), other->name, other->versions.text()));
     remedy = fmt::format("change {} ({}) to {}, or remove it and it is derived", other->name,
                          place_of(*other), as_yaml(objection.instead.versions));
-    for (const Build* fitting : neighbours(judge, entry, false)) {
+    for (const Build* fitting : neighbours(compatibility, entry, false)) {
       remedy += fmt::format("\nor change {} ({}) to {}", entry.name, place_of(entry),
                             as_yaml(fitting->versions));
     }
   } else {
-    Strings lines = lines_for(judge, entry);
+    Strings lines = lines_for(compatibility, entry);
     remedy = (objection.ground == Ground::Driver ? "update the driver, or " : "") +
-             offer(judge, std::move(lines));
+             offer(compatibility, std::move(lines));
     remedy += fmt::format("\nignore_rules: [{}]  # at your own risk; the checks still run",
                           objection.rule);
   }
@@ -108,28 +114,29 @@ std::string offer(const Judge& judge, Strings lines) {
 }
 
 /// Frameworks first: what fails CUDA fails them too, and they are what the user cares about.
-std::vector<const StackEntry*> catalogued_entries(const Judge& judge) {
+std::vector<const StackEntry*> catalogued_entries(const Compatibility& compatibility) {
   std::vector<const StackEntry*> entries;
-  for (const StackEntry& entry : judge.manifest.stack) {
-    if (is_catalogued(judge, entry)) entries.push_back(&entry);
+  for (const StackEntry& entry : compatibility.stack) {
+    if (is_catalogued(compatibility, entry)) entries.push_back(&entry);
   }
-  std::ranges::stable_sort(
-      entries, {}, [&](const StackEntry* entry) { return judge.catalog.component(*entry).turn; });
+  std::ranges::stable_sort(entries, {}, [&](const StackEntry* entry) {
+    return compatibility.catalog.product(*entry).role;
+  });
   return entries;
 }
 
 /// Of the builds that are refused, the one that comes nearest to working.
 std::optional<std::pair<const Build*, Objection>> nearest_miss(
-    const Judge& judge, const std::vector<const Build*>& builds) {
+    const Compatibility& compatibility, const std::vector<const Build*>& builds) {
   std::optional<std::pair<const Build*, Objection>> nearest;
   const auto closeness = [&](const Build& build, const Objection& objection) {
     return std::pair(objection.ground == Ground::Manifest ? 2
                      : objection.ground == Ground::Driver ? 1
                                                           : 0,
-                     judge.is_standard(build));
+                     compatibility.is_standard(build));
   };
   for (const Build* build : builds) {
-    const std::vector<Objection> all = judge.objections(*build);
+    const std::vector<Objection> all = compatibility.objections(*build);
     if (all.empty() || !all[0].refuses) return std::nullopt;
     // What the GPU refuses, no other driver or manifest entry would mend.
     const Objection& worst = *std::ranges::min_element(
@@ -141,41 +148,40 @@ std::optional<std::pair<const Build*, Objection>> nearest_miss(
 }
 
 /// A release that has no GPU build for the platform is in no table, but a rule may name it.
-void refuse_by_rule(const Judge& judge, const StackEntry& entry) {
-  const auto is_within = [&](const VersionRange& range) {
-    return (entry.from.empty() || entry.from == "pypi") && range.meets(entry.versions) &&
-           judge.builds(entry.name, entry.versions).empty();
-  };
-  for (const CatalogRule& rule : judge.catalog.rules) {
-    if (!rule.always || rule.warn || rule.device != Device::Gpu || rule.when.size() > 1 ||
-        rule.when[0].name != entry.name || !judge.is_in_force(rule) ||
-        !is_within(rule.when[0].versions))
+void refuse_by_rule(const Compatibility& compatibility, const StackEntry& entry) {
+  for (const CatalogRule& rule : compatibility.catalog.rules) {
+    const bool forbids_gpu = rule.always && !rule.warn && rule.device == Device::Gpu;
+    if (!forbids_gpu || rule.when[0].name != entry.name ||
+        !is_of_release_source(compatibility, entry) || !compatibility.holds(rule, entry) ||
+        !compatibility.builds(entry.name, entry.versions).empty())
       continue;
-    refuse(judge, entry, entry.versions, {rule.name, rule.reason, Ground::Other});
+    refuse(compatibility, entry, entry.versions, {rule.name, rule.reason, Ground::Other});
   }
 }
 
 }  // namespace
 
-void refuse_what_cannot_work(const Judge& judge) {
-  for (const StackEntry& entry : judge.manifest.stack) refuse_by_rule(judge, entry);
-  for (const StackEntry* entry : catalogued_entries(judge)) {
-    if (entry->versions.outlasts(judge.builds(entry->name).back()->versions)) continue;
-    if (const auto miss = nearest_miss(judge, judge.builds(entry->name, entry->versions)))
-      refuse(judge, *entry, miss->first->versions, miss->second);
+void refuse_what_cannot_work(const Compatibility& compatibility) {
+  for (const StackEntry& entry : compatibility.stack) refuse_by_rule(compatibility, entry);
+  for (const StackEntry* entry : catalogued_entries(compatibility)) {
+    if (entry->versions.outlasts(compatibility.builds(entry->name).back()->versions)) continue;
+    if (const auto miss =
+            nearest_miss(compatibility, compatibility.builds(entry->name, entry->versions)))
+      refuse(compatibility, *entry, miss->first->versions, miss->second);
   }
 }
 
-VersionRange nearest_release(const Judge& judge, const std::string& component,
+VersionRange nearest_release(const Compatibility& compatibility, const std::string& product,
                              const VersionRange& versions) {
-  if (!nearest_miss(judge, judge.builds(component, versions))) return versions;
-  const std::vector<const Build*> others = neighbours(judge, {component, versions, "", {}}, true);
+  if (!nearest_miss(compatibility, compatibility.builds(product, versions))) return versions;
+  const std::vector<const Build*> others =
+      neighbours(compatibility, {product, versions, "", {}}, true);
   return others.empty() ? versions : others.back()->versions;
 }
 
-std::string nearest_stacks(const Judge& judge) {
-  const std::vector<const StackEntry*> entries = catalogued_entries(judge);
-  return offer(judge, entries.empty() ? Strings() : lines_for(judge, *entries[0])) +
+std::string nearest_stacks(const Compatibility& compatibility) {
+  const std::vector<const StackEntry*> entries = catalogued_entries(compatibility);
+  return offer(compatibility, entries.empty() ? Strings() : lines_for(compatibility, *entries[0])) +
          "\nA rule in [brackets] can be listed under `ignore_rules`, at your own risk.";
 }
 

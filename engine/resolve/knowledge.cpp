@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/resolve/components.hpp"
+#include "engine/resolve/products.hpp"
 
 namespace tfprov {
 namespace {
@@ -13,8 +13,8 @@ namespace {
 std::vector<Selection> packages_named(const NamedVersions& named, const Catalog& catalog,
                                       const Universe& universe, const std::string& from = {}) {
   std::set<PackageKey> keys;
-  if (const Component* component = catalog.component(named.name)) {
-    for (const Provider& provider : component->providers) {
+  if (const Product* product = catalog.product(named.name)) {
+    for (const Provider& provider : product->providers) {
       if (from.empty() || provider.from == from) keys.insert({provider.source, provider.package});
     }
   } else {
@@ -28,39 +28,43 @@ std::vector<Selection> packages_named(const NamedVersions& named, const Catalog&
   return selections;
 }
 
-Selection gpu_builds_only(Selection selection, const Judge& judge) {
+Selection gpu_builds_only(Selection selection, const Compatibility& compatibility) {
   selection.syntax = "catalog, for the GPU";
-  selection.accepts = [judge, package = selection.package,
+  selection.accepts = [compatibility, package = selection.package,
                        inner = std::move(selection.accepts)](const Candidate& c) {
-    return (!inner || inner(c)) && !judge.catalog.is_cpu_only(package.source, package.name,
-                                                              c.version, judge.target.platform);
+    return (!inner || inner(c)) &&
+           !compatibility.catalog.is_cpu_only(package.source, package.name, c.version,
+                                              compatibility.target.platform);
   };
   return selection;
 }
 
 /// Every way for the rule's conditions to hold.
-std::vector<std::vector<Selection>> conditions_of(const CatalogRule& rule, const Judge& judge,
+std::vector<std::vector<Selection>> conditions_of(const CatalogRule& rule,
+                                                  const Compatibility& compatibility,
                                                   const Universe& universe) {
   std::vector<std::vector<Selection>> ways;
-  for (const Selection& first : packages_named(rule.when[0], judge.catalog, universe, rule.from)) {
-    ways.push_back(
-        {own_candidates(rule.device == Device::Gpu ? gpu_builds_only(first, judge) : first)});
+  for (const Selection& first :
+       packages_named(rule.when[0], compatibility.catalog, universe, rule.from)) {
+    ways.push_back({own_candidates(
+        rule.device == Device::Gpu ? gpu_builds_only(first, compatibility) : first)});
   }
   for (size_t i = 1; i < rule.when.size(); ++i) {
     for (const std::vector<Selection>& way : std::exchange(ways, {})) {
-      for (const Selection& selection : packages_named(rule.when[i], judge.catalog, universe))
+      for (const Selection& selection :
+           packages_named(rule.when[i], compatibility.catalog, universe))
         ways.emplace_back(way).push_back(own_candidates(selection));
     }
   }
   return ways;
 }
 
-void add_rule(const CatalogRule& rule, const Judge& judge, const Universe& universe,
+void add_rule(const CatalogRule& rule, const Compatibility& compatibility, const Universe& universe,
               Problem& problem) {
-  const std::optional<Objection> objection = judge.objection(rule);
+  const std::optional<Objection> objection = compatibility.objection(rule);
   if (!objection && rule.need.empty() && rule.with.empty() && rule.limit.empty()) return;
   const std::string reason = fmt::format("{} [{}]", rule.reason, rule.name);
-  for (const std::vector<Selection>& when : conditions_of(rule, judge, universe)) {
+  for (const std::vector<Selection>& when : conditions_of(rule, compatibility, universe)) {
     if (objection && objection->refuses)
       problem.rules.push_back(
           {.when = when, .kind = Rule::Kind::Unusable, .reason = objection->str()});
@@ -73,7 +77,7 @@ void add_rule(const CatalogRule& rule, const Judge& judge, const Universe& unive
     for (const std::string& package : rule.with)
       problem.rules.push_back({.when = when, .then = select_named(package), .reason = reason});
     for (const NamedVersions& limited : rule.limit) {
-      for (const Selection& then : packages_named(limited, judge.catalog, universe)) {
+      for (const Selection& then : packages_named(limited, compatibility.catalog, universe)) {
         problem.rules.push_back(
             {.when = when, .kind = Rule::Kind::Limits, .then = then, .reason = reason});
       }
@@ -81,16 +85,16 @@ void add_rule(const CatalogRule& rule, const Judge& judge, const Universe& unive
   }
 }
 
-void add_build(const Build& build, const Judge& judge, Problem& problem) {
-  for (const std::string& project : judge.catalog.projects_of(build)) {
-    for (const Objection& objection : judge.objections(build)) {
+void add_build(const Build& build, const Compatibility& compatibility, Problem& problem) {
+  for (const std::string& project : compatibility.catalog.projects_of(build)) {
+    for (const Objection& objection : compatibility.objections(build)) {
       if (!objection.refuses || objection.ground == Objection::Ground::Other) continue;
-      Rule rule{.when = {select_build(judge, build, project)},
+      Rule rule{.when = {select_build(compatibility, build, project)},
                 .kind = Rule::Kind::Unusable,
                 .reason = objection.str()};
       if (objection.ground == Objection::Ground::Manifest) {
         // A rule's `need` says the same already.
-        if (std::ranges::count(judge.catalog.rules, objection.rule, &CatalogRule::name) > 0)
+        if (std::ranges::count(compatibility.catalog.rules, objection.rule, &CatalogRule::name) > 0)
           continue;
         rule.kind = Rule::Kind::Limits;
         rule.then =
@@ -103,11 +107,12 @@ void add_build(const Build& build, const Judge& judge, Problem& problem) {
 }
 
 /// A release that would come with a warning makes way for one that would not.
-void prefer_sound_builds(const Component& component, const Judge& judge, Problem& problem) {
+void prefer_sound_builds(const Product& product, const Compatibility& compatibility,
+                         Problem& problem) {
   std::vector<std::pair<const Build*, bool>> builds;
-  for (const Build* build : judge.builds(component.name)) {
-    if (!component.selects_gpu && !judge.refusal(*build))
-      builds.emplace_back(build, judge.objections(*build).empty());
+  for (const Build* build : compatibility.builds(product.name)) {
+    if (!product.selects_gpu && !compatibility.refusal(*build))
+      builds.emplace_back(build, compatibility.objections(*build).empty());
   }
   const auto is_sound = [builds](const Candidate& candidate) {
     bool doubted = false;
@@ -118,14 +123,14 @@ void prefer_sound_builds(const Component& component, const Judge& judge, Problem
     }
     return !doubted && !candidate.prerelease;
   };
-  const PackageKey key{kStackSource, component.name};
+  const PackageKey key{kStackSource, product.name};
   problem.preferences.emplace(key, Selection{key, "without a warning", is_sound, "preference"});
 }
 
 /// Projects that come from one index of builds are compiled against each other's.
-void add_family(const MakerIndex& index, const Judge& judge, Problem& problem) {
+void add_family(const MakerIndex& index, const Compatibility& compatibility, Problem& problem) {
   std::set<std::string> labels{""};
-  for (const Build* build : judge.builds(index.builds_of)) labels.insert(build->label);
+  for (const Build* build : compatibility.builds(index.builds_of)) labels.insert(build->label);
   for (size_t i = 1; i < index.projects.size(); ++i) {
     for (const std::string& label : labels) {
       const auto has_label = [label](const Candidate& c) {
@@ -137,9 +142,15 @@ void add_family(const MakerIndex& index, const Judge& judge, Problem& problem) {
       };
       const std::string text = label.empty() ? "with no label" : "+" + label;
       problem.rules.push_back(
-          {.when = {own_candidates({{"pypi", index.projects[i]}, text, has_label, "label"})},
+          {.when = {own_candidates({{compatibility.catalog.release_source, index.projects[i]},
+                                    text,
+                                    has_label,
+                                    "label"})},
            .kind = Rule::Kind::Limits,
-           .then = {{"pypi", index.projects[0]}, index.projects[0] + " " + text, agrees, "family"},
+           .then = {{compatibility.catalog.release_source, index.projects[0]},
+                    index.projects[0] + " " + text,
+                    agrees,
+                    "family"},
            .reason = "the two must be built for one CUDA"});
     }
   }
@@ -147,23 +158,25 @@ void add_family(const MakerIndex& index, const Judge& judge, Problem& problem) {
 
 }  // namespace
 
-void add_catalog_knowledge(const Judge& judge, const Universe& universe, Problem& problem) {
-  const Catalog& catalog = judge.catalog;
+void add_catalog_knowledge(const Compatibility& compatibility, const Universe& universe,
+                           Problem& problem) {
+  const Catalog& catalog = compatibility.catalog;
   for (const CatalogRule& rule : catalog.rules) {
-    if (judge.is_in_force(rule)) add_rule(rule, judge, universe, problem);
+    if (compatibility.is_in_force(rule)) add_rule(rule, compatibility, universe, problem);
   }
   for (const Build& build : catalog.builds) {
-    if (is_for(build.platform, judge.target.platform)) add_build(build, judge, problem);
+    if (build.platforms.includes(compatibility.target.platform))
+      add_build(build, compatibility, problem);
   }
   for (const MakerIndex& index : catalog.indexes) {
-    if (!index.builds_of.empty()) add_family(index, judge, problem);
+    if (!index.builds_of.empty()) add_family(index, compatibility, problem);
   }
-  for (const Component& component : catalog.components) {
-    if (!component.prefer) prefer_sound_builds(component, judge, problem);
-    if (!component.prefer) continue;
+  for (const Product& product : catalog.products) {
+    if (!product.prefer) prefer_sound_builds(product, compatibility, problem);
+    if (!product.prefer) continue;
     std::vector<Selection> liked =
-        packages_named({component.name, *component.prefer}, catalog, universe);
-    liked.push_back(select_versions({kStackSource, component.name}, *component.prefer));
+        packages_named({product.name, *product.prefer}, catalog, universe);
+    liked.push_back(select_versions({kStackSource, product.name}, *product.prefer));
     for (const Selection& selection : liked)
       problem.preferences.emplace(selection.package, selection);
   }

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "engine/resolve/advice.hpp"
-#include "engine/resolve/components.hpp"
 #include "engine/resolve/explain.hpp"
 #include "engine/resolve/knowledge.hpp"
+#include "engine/resolve/products.hpp"
 #include "engine/resolve/reasons.hpp"
 
 namespace tfprov {
@@ -38,17 +38,17 @@ class SettledSource final : public Source {
 };
 
 /// The packages of `earlier` that keep their pins; the others go into `problem.fresh`.
-std::vector<LockedPackage> keep_pins(const Session& session, const Solution& earlier,
+std::vector<LockedPackage> keep_pins(const Catalog& catalog, const Solution& earlier,
                                      const Update& update, Problem& problem) {
   if (update.everything) return {};
-  const std::map<std::string, Pin> components = find_components(session.catalog, earlier.packages);
+  const std::map<std::string, Pin> products = find_products(catalog, earlier.packages);
   std::vector<LockedPackage> kept = earlier.packages;
   for (const std::string& name : update.names) {
     const auto is_named = [&](const LockedPackage& package) {
-      const auto component = components.find(lower(name));
+      const auto product = products.find(lower(name));
       return fold_name(package.name) == fold_name(name) ||
-             (component != components.end() &&
-              component->second.build == package.source + ":" + package.name);
+             (product != products.end() &&
+              product->second.build == package.source + ":" + package.name);
     };
     if (std::ranges::none_of(earlier.packages, is_named)) {
       fail_at({"--update"}, fmt::format("the lock has no `{}`", name),
@@ -60,7 +60,7 @@ std::vector<LockedPackage> keep_pins(const Session& session, const Solution& ear
     }
     std::erase_if(kept, is_named);
   }
-  for (auto& [name, pin] : find_components(session.catalog, kept)) {
+  for (auto& [name, pin] : find_products(catalog, kept)) {
     problem.pins[{kStackSource, name}] = std::move(pin);
   }
   return kept;
@@ -82,7 +82,7 @@ void add_overrides(const Manifest& manifest, const Universe& universe, Problem& 
   }
 }
 
-Answer solve(const Session& session, Universe& universe, Problem problem,
+Answer solve(const Compatibility& compatibility, Universe& universe, Problem problem,
              const std::vector<LockedPackage>& pins) {
   for (const auto& source : universe.sources()) {
     std::ranges::move(source.second->wants(), std::back_inserter(problem.wants));
@@ -94,7 +94,7 @@ Answer solve(const Session& session, Universe& universe, Problem problem,
   Answer answer = search(universe, problem);
   if (answer.conflict.empty()) return answer;
   throw Error(
-      explain(universe, problem, answer.conflict, [&] { return nearest_stacks(session.judge()); }));
+      explain(universe, problem, answer.conflict, [&] { return nearest_stacks(compatibility); }));
 }
 
 std::vector<LockedPackage> packages_of(const Universe& universe, const Answer& answer) {
@@ -108,34 +108,38 @@ std::vector<LockedPackage> packages_of(const Universe& universe, const Answer& a
   return packages;
 }
 
-/// The version of each component, whether it is a package or lies inside one.
-std::map<std::string, std::string> stack_of(const Judge& judge,
+/// The version of each product, whether it is a package or lies inside one.
+std::map<std::string, std::string> stack_of(const Compatibility& compatibility,
                                             const std::vector<LockedPackage>& packages) {
   std::map<std::string, std::string> stack;
-  for (const auto& [name, pin] : find_components(judge.catalog, packages))
+  for (const auto& [name, pin] : find_products(compatibility.catalog, packages))
     stack[name] = pin.version;
-  for (const auto& component : std::map(stack)) {
-    const Build* build = judge.catalog.build_of(component.first, packages, judge.target.platform);
-    if (build == nullptr || !judge.is_bundled(*build) || !judge.target.gpu_builds) continue;
+  for (const auto& product : std::map(stack)) {
+    const Build* build =
+        compatibility.catalog.build_of(product.first, packages, compatibility.target.platform);
+    if (build == nullptr || !compatibility.is_bundled(*build) || !compatibility.target.gpu_builds)
+      continue;
     stack.emplace("cuda", build->cuda);
     stack.emplace("cudnn", build->cudnn);
   }
   return stack;
 }
 
-std::vector<LockedPackage> resolve_build(const Session& session, const LockedPackage& package,
+std::vector<LockedPackage> resolve_build(const Request& request, const PackagePlugins& plugins,
+                                         const LockedPackage& package,
                                          const std::vector<LockedPackage>& stack,
                                          const std::vector<LockedPackage>& pins) {
   Universe universe;
-  for (const auto& plugin : session.plugins) {
-    universe.add(plugin->name(), plugin->name() == package.source
-                                     ? plugin->source({universe, pins, pins, &package})
-                                     : std::make_unique<SettledSource>(plugin->name(), stack));
+  for (const std::string& source : plugins.sources()) {
+    universe.add(source, source == package.source
+                             ? plugins.finder(source).source({universe, pins, pins, &package})
+                             : std::make_unique<SettledSource>(source, stack));
   }
   Problem problem;
-  add_overrides(session.manifest, universe, problem);
+  add_overrides(request.manifest, universe, problem);
   try {
-    return packages_of(universe, solve(session, universe, std::move(problem), pins));
+    return packages_of(universe,
+                       solve(request.compatibility(), universe, std::move(problem), pins));
   } catch (const Error& error) {
     if (error.code() != ErrorCode::NoSolution) throw;
     throw Error({.code = ErrorCode::NoSolution,
@@ -148,45 +152,48 @@ std::vector<LockedPackage> resolve_build(const Session& session, const LockedPac
 
 }  // namespace
 
-Strings requested_by(const Session& session) {
-  session.judge().check_names();
-  const Manifest& manifest = session.manifest;
+Strings requested_by(const Request& request, const PackagePlugins& plugins) {
+  check_names(request.compatibility(), request.manifest);
+  const Manifest& manifest = request.manifest;
   Strings lines;
   for (const StackEntry& entry : manifest.stack) {
     std::string line = fmt::format("stack: {} {}", entry.name, entry.versions.text());
     if (!entry.from.empty()) line += " from " + entry.from;
     if (!entry.layout.empty()) line += " " + entry.layout;
-    for (const Written& part : entry.parts) line += " +" + lower(part.text);
+    for (const Written& part : entry.components) line += " +" + lower(part.text);
     lines.push_back(std::move(line));
   }
   for (const Written& rule : manifest.ignored_rules) lines.push_back("ignore: " + lower(rule.text));
   for (const Written& entry : manifest.overrides) lines.push_back("override: " + entry.text);
   if (manifest.as_of) lines.push_back("as_of: " + manifest.as_of->text);
-  for (const auto& plugin : session.plugins) {
-    std::ranges::move(plugin->requested(), std::back_inserter(lines));
+  for (const std::string& source : plugins.sources()) {
+    std::ranges::move(plugins.finder(source).requested(), std::back_inserter(lines));
   }
   for (std::string& line : lines) line = without_credentials(line);
   std::ranges::sort(lines);
   return lines;
 }
 
-Solution resolve(const Session& session, const Solution& earlier, const Update& update) {
-  const Judge judge = session.judge();
-  refuse_what_cannot_work(judge);
+Solution resolve(const Request& request, const PackagePlugins& plugins, const Solution& earlier,
+                 const Update& update) {
+  const Compatibility compatibility = request.compatibility();
+  refuse_what_cannot_work(compatibility);
   Problem problem;
-  const std::vector<LockedPackage> pins = keep_pins(session, earlier, update, problem);
+  const std::vector<LockedPackage> pins = keep_pins(request.catalog, earlier, update, problem);
   Universe universe;
-  universe.add(kStackSource, make_component_source(judge, universe));
-  for (const auto& plugin : session.plugins) {
-    universe.add(plugin->name(), plugin->source({universe, pins, earlier.packages, nullptr}));
+  universe.add(kStackSource, make_product_source(compatibility, universe));
+  for (const std::string& source : plugins.sources()) {
+    universe.add(source,
+                 plugins.finder(source).source({universe, pins, earlier.packages, nullptr}));
   }
-  add_catalog_knowledge(judge, universe, problem);
-  add_overrides(session.manifest, universe, problem);
+  add_catalog_knowledge(compatibility, universe, problem);
+  add_overrides(request.manifest, universe, problem);
 
-  const Answer answer = solve(session, universe, std::move(problem), pins);
-  Solution solution{.requested = requested_by(session), .packages = packages_of(universe, answer)};
-  solution.stack = stack_of(judge, solution.packages);
-  record_reasons(judge, universe, answer, solution);
+  const Answer answer = solve(request.compatibility(), universe, std::move(problem), pins);
+  Solution solution{.requested = requested_by(request, plugins),
+                    .packages = packages_of(universe, answer)};
+  solution.stack = stack_of(compatibility, solution.packages);
+  record_reasons(compatibility, universe, answer, solution);
   for (const auto& source : universe.sources())
     std::ranges::move(source.second->notes(), std::back_inserter(solution.notes));
   for (LockedPackage& package : solution.packages) {
@@ -195,7 +202,7 @@ Solution resolve(const Session& session, const Solution& earlier, const Update& 
       return other.source == package.source && other.name == package.name;
     });
     package.build_with =
-        resolve_build(session, package, solution.packages,
+        resolve_build(request, plugins, package, solution.packages,
                       pin == pins.end() ? std::vector<LockedPackage>() : pin->build_with);
   }
   return solution;

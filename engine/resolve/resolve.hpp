@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/plugin.hpp"
+#include "engine/interfaces/package_plugin.hpp"
+#include "engine/target/request.hpp"
 
 namespace tfprov {
 
@@ -12,10 +13,11 @@ struct Update {
 };
 
 /// Everything in the manifest that a solution depends on, in a canonical order.
-Strings requested_by(const Session& session);
+Strings requested_by(const Request& request, const PackagePlugins& plugins);
 
 /// Solves the manifest, keeping to `earlier` where it can. Runs no package's code.
 /// Throws NoSolution with an explanation.
-Solution resolve(const Session& session, const Solution& earlier, const Update& update);
+Solution resolve(const Request& request, const PackagePlugins& plugins, const Solution& earlier,
+                 const Update& update);
 
 }  // namespace tfprov

@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "engine/resolve/source.hpp"
+#include "engine/interfaces/source.hpp"
 
 namespace tfprov {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/resolve/candidate_set.hpp"
+#include "engine/interfaces/candidate_set.hpp"
 
 namespace tfprov {
 

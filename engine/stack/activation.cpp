@@ -34,7 +34,7 @@ std::string source_scripts(const Strings& scripts) {
 
 /// Runs the scripts, then prints a NUL, and each variable with a NUL after it.
 Command printing_environment(const Strings& scripts, const Environment& start) {
-  if (!kOnWindows)
+  if (!Platform::host().is_windows())
     return {{"bash", "-c", source_scripts(scripts) + R"(printf '\0'; exec env -0)"}, start};
   Strings lines;
   for (const std::string& script : scripts) lines.push_back(cmd_quote(script));
@@ -51,8 +51,9 @@ std::vector<EnvEdit> effect_of_scripts(const Activation& activation, const Envir
     if (!outcome.succeeded() || !has(outcome.out, '\0')) {
       throw Error({.what = "cannot run the stack's activation scripts",
                    .cause = outcome.describe(),
-                   .remedy = kOnWindows ? "fix what they report"
-                                        : "install bash, which packages write them for"});
+                   .remedy = Platform::host().is_windows()
+                                 ? "fix what they report"
+                                 : "install bash, which packages write them for"});
     }
     Environment environment;
     for (const std::string_view entry : split(cut(outcome.out, kNul).second, '\0'))
@@ -113,7 +114,7 @@ void Activation::apply(Environment& environment) const {
 }
 
 Command activated(const Activation& activation, Command command) {
-  const bool needs_bash = !kOnWindows && !activation.scripts.empty();
+  const bool needs_bash = !Platform::host().is_windows() && !activation.scripts.empty();
   const Path bash =
       needs_bash ? find_program("bash", command.environment).value_or("/bin/bash") : "";
   const std::vector<EnvEdit> effect =
@@ -212,7 +213,7 @@ Activation read_activation(const Path& path) {
   return activation;
 }
 
-Activation activation_of(const GenerationPaths& paths,
+Activation activation_of(const Runtime& runtime, const GenerationPaths& paths,
                          const std::function<std::vector<EnvEdit>()>& manifest_env) {
   Activation activation = read_activation(paths.activation());
   // The launcher of a lost program fails, where PATH would otherwise lead on to the system's.
@@ -231,7 +232,7 @@ Activation activation_of(const GenerationPaths& paths,
       const size_t before = secrets.size();
       for (const EnvEdit& own : *written) {
         if (own.name == edit.name)
-          secrets.push_back(expanded(own, paths.prefix, paths.site_packages()));
+          secrets.push_back(expanded(own, paths.prefix, runtime.package_folder(paths.prefix)));
       }
       if (secrets.size() == before && !environment_variable(edit.name.c_str()))
         activation.missing_secrets.push_back(edit.name);

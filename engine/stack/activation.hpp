@@ -8,6 +8,7 @@
 #include "base/process.hpp"
 #include "engine/manifest/manifest.hpp"
 #include "engine/stack/generation.hpp"
+#include "engine/stack/runtime.hpp"
 #include "engine/stack/shell_code.hpp"
 
 namespace tfprov {
@@ -46,7 +47,7 @@ std::string secrets_code(const Activation& activation, Shell shell);
 void write_activation(const Path& path, const Activation& activation);
 Activation read_activation(const Path& path);
 /// What a generation has stored, made ready for use. `manifest_env` is asked only for secrets.
-Activation activation_of(const GenerationPaths& paths,
+Activation activation_of(const Runtime& runtime, const GenerationPaths& paths,
                          const std::function<std::vector<EnvEdit>()>& manifest_env);
 
 void to_json(nlohmann::json& json, const EnvEdit& edit);

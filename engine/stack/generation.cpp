@@ -15,21 +15,9 @@ std::string_view status_name(CheckResult::Status status) {
   return status == Status::Passed ? "passed" : status == Status::Skipped ? "skipped" : "failed";
 }
 
-std::vector<Path> GenerationPaths::sites() const {
-  std::vector<Path> found =
-      glob(prefix, kOnWindows ? "Lib/site-packages" : "lib/python*/site-packages");
-  std::erase_if(found, [](const Path& site) { return fs::is_symlink(site.parent_path()); });
-  return found;
-}
-
-std::string GenerationPaths::site_packages() const {
-  const std::vector<Path> all = sites();
-  return all.empty() ? "" : all[0].lexically_relative(prefix).generic_string();
-}
-
 bool GenerationPaths::is_in_place() const {
   std::error_code missing;
-  return fs::equivalent(read_file_if_present(birthplace()).value_or(""), prefix, missing);
+  return fs::equivalent(read_file_if_present(prefix_file()).value_or(""), prefix, missing);
 }
 
 const GenerationPaths& GenerationPaths::in_place() const {

@@ -7,6 +7,13 @@
 
 namespace tfprov {
 
+enum class CheckKind {
+  Libraries,  // It reads binaries, and runs nothing.
+  Import,     // It runs with the GPUs hidden.
+  Gpu,        // It needs a GPU.
+  Custom      // The manifest's own.
+};
+
 struct CheckResult {
   enum class Status { Passed, Failed, Skipped };
 
@@ -15,7 +22,8 @@ struct CheckResult {
   std::string detail{};
   std::string identity{};  // What was checked and on what; see `Check`.
   std::string remedy{};
-  std::string machine{};  // The driver and GPUs, if the result depends on them.
+  std::string machine{};            // The driver and GPUs, if the result depends on them.
+  std::optional<CheckKind> kind{};  // Not stored, so only a fresh result has it.
 };
 
 std::string_view status_name(CheckResult::Status status);
@@ -37,12 +45,7 @@ struct GenerationPaths {
   Path files() const { return own() / "files"; }
   Path pin() const { return own() / "pin"; }  // See usage.hpp.
   Path launchers() const { return own() / "bin"; }
-  Path birthplace() const { return own() / "prefix"; }  // Holds the path that it was made at.
-
-  /// Its folders of Python packages.
-  std::vector<Path> sites() const;
-  /// The first of them, relative to the prefix. Empty if there is none.
-  std::string site_packages() const;
+  Path prefix_file() const { return own() / "prefix"; }  // Holds the path that it was made at.
 
   /// False if it was deleted, or moved or copied away from the path that its files name.
   bool is_in_place() const;

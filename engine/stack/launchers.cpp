@@ -12,18 +12,21 @@ namespace {
 constexpr const char* kLinkDraft = ".tfprov-link";
 
 std::string launcher_name(const Path& program) {
-  return kOnWindows ? lower(program.stem().string()) + kProgramSuffix : program.filename().string();
+  return Platform::host().is_windows()
+             ? lower(program.stem().string()) + Platform::host().program_suffix()
+             : program.filename().string();
 }
 
 /// Their content, by file name.
 std::map<Path, std::string> launchers_of(const GenerationPaths& paths, const Path& tfprov,
                                          const Path& stack_folder) {
   std::map<Path, std::string> launchers;
-  for (const Path& folder : program_folders(paths.prefix)) {
+  for (const Path& folder : Platform::host().program_folders(paths.prefix)) {
     for (const Path& program : list_folder(folder)) {
       const std::string name = program.filename().string();
       // One that cannot be run would find its own launcher on PATH, for ever.
-      if (!find_program(name, {{"PATH", folder.string()}}) || (kOnWindows && name[0] == '.'))
+      if (!find_program(name, {{"PATH", folder.string()}}) ||
+          (Platform::host().is_windows() && name[0] == '.'))
         continue;
       launchers.emplace(launcher_name(program),
                         launcher_for({tfprov.string(), "run", stack_folder.string(), "--", name}));
@@ -53,24 +56,15 @@ void link_to(const GenerationPaths& paths, Rescue& rescue) {
 
 }  // namespace
 
-std::vector<Path> program_folders(const Path& prefix) {
-  if (!kOnWindows) return {prefix / "bin"};
-  std::vector<Path> folders{prefix};
-  for (const char* name : {"Library/ucrt64/bin", "Library/mingw-w64/bin", "Library/usr/bin",
-                           "Library/bin", "Scripts", "bin"})
-    folders.emplace_back(native_text(prefix / name));
-  return folders;
-}
-
 void write_launchers(const GenerationPaths& paths, const Path& tfprov, const Path& stack_folder) {
-  if (kOnWindows) return;
+  if (Platform::host().is_windows()) return;
   fs::create_directories(paths.launchers());
   for (const auto& [name, content] : launchers_of(paths, tfprov, stack_folder))
     write_new_file(paths.launchers() / name, content, {.executable = true});
 }
 
 void require_symbolic_links(const Path& stack_folder) {
-  if (kOnWindows) return;
+  if (Platform::host().is_windows()) return;
   const Path draft = stack_folder / kLinkDraft;
   fs::remove(draft);
   std::error_code error;
@@ -84,7 +78,7 @@ void require_symbolic_links(const Path& stack_folder) {
 }
 
 void publish_launchers(const GenerationPaths& paths, Rescue& rescue) {
-  if (!kOnWindows) return link_to(paths, rescue);
+  if (!Platform::host().is_windows()) return link_to(paths, rescue);
   // A launcher names no generation, so most stay as they are.
   const Path bin = paths.stack_folder() / "bin";
   std::map<Path, std::string> missing = launchers_of(paths, own_executable(), paths.stack_folder());
@@ -106,7 +100,7 @@ void withdraw_launchers(const Path& stack_folder) {
   for (const char* link : {"bin", "current", kLinkDraft}) {
     if (fs::is_symlink(stack_folder / link)) fs::remove(stack_folder / link);
   }
-  if (!kOnWindows) return;
+  if (!Platform::host().is_windows()) return;
   for (const Path& file : list_folder(stack_folder / "bin")) {
     if (is_launcher(file)) fs::remove(file);
   }
@@ -116,16 +110,18 @@ void withdraw_launchers(const Path& stack_folder) {
 
 bool has_lost_program(const GenerationPaths& paths, const std::string& name) {
   if (Path(name).has_parent_path()) return false;
-  for (const Path& folder : program_folders(paths.prefix)) {
+  for (const Path& folder : Platform::host().program_folders(paths.prefix)) {
     if (find_program(name, {{"PATH", folder.string()}})) return false;
   }
-  return is_launcher((kOnWindows ? paths.stack_folder() / "bin" : paths.launchers()) /
-                     launcher_name(name));
+  return is_launcher(
+      (Platform::host().is_windows() ? paths.stack_folder() / "bin" : paths.launchers()) /
+      launcher_name(name));
 }
 
 bool may_have_lost_programs(const GenerationPaths& paths) {
   const int64_t launchers_written = folder_time_ns(paths.launchers());
-  const int64_t programs_changed = folder_time_ns(program_folders(paths.prefix)[0]);
+  const int64_t programs_changed =
+      folder_time_ns(Platform::host().program_folders(paths.prefix)[0]);
   return launchers_written != 0 &&
          (programs_changed > launchers_written ||
           (programs_changed == 0 && !list_folder(paths.launchers()).empty()));

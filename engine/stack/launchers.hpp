@@ -5,9 +5,6 @@
 
 namespace tfprov {
 
-/// The folders of a prefix that go on PATH, in that order.
-std::vector<Path> program_folders(const Path& prefix);
-
 // A launcher activates and pins the active generation, for callers that can only name a program.
 
 /// Gives a new generation its own, which the stack's `bin` will be a link to.

@@ -7,6 +7,14 @@
 
 namespace tfprov {
 
+void to_json(Json& json, const Platform& platform) {
+  json = platform.name;
+}
+
+void from_json(const Json& json, Platform& platform) {
+  platform = Platform::named(json.get<std::string>());
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, name, capability)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, platform, gpu_builds, without_gpu, gpus, driver_cuda,
                                    glibc, kernel, reason)
@@ -59,7 +67,7 @@ void to_json(Json& json, const Recipe& recipe) {
   json["solution"] = recipe.solution;
   json["env"] = recipe.env;
   json["checks"] = recipe.checks;
-  json["persist"] = recipe.persist;
+  json["persist"] = persist_name(recipe.persist);
   json["login"] = recipe.login;
   json["installers"] = recipe.installers;
   json["digest"] = recipe.digest;
@@ -73,7 +81,7 @@ void from_json(const Json& json, Recipe& recipe) {
   json.at("solution").get_to(recipe.solution);
   json.at("env").get_to(recipe.env);
   json.at("checks").get_to(recipe.checks);
-  recipe.persist = text_at(json, "persist");
+  recipe.persist = persist_named(text_at(json, "persist"));
   json.value("login", Json::array()).get_to(recipe.login);
   json.value("installers", Json::array()).get_to(recipe.installers);
   json.at("digest").get_to(recipe.digest);

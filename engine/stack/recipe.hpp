@@ -5,8 +5,8 @@
 
 #include "base/progress.hpp"
 #include "engine/lock/lock.hpp"
-#include "engine/manifest/installer.hpp"
 #include "engine/target/target.hpp"
+#include "engine/values/installer.hpp"
 
 namespace tfprov {
 
@@ -16,7 +16,7 @@ struct Recipe {
   Solution solution{};
   std::vector<EnvEdit> env{};
   std::vector<CommandCheck> checks{};
-  std::string persist{};
+  Persist persist = Persist::None;
   std::vector<EnvEdit> login{};  // What `persist` adds, beside the launchers.
   std::vector<Installer> installers{};
   /// Equal for recipes that give the same files, activation and machine; checks do not count.

@@ -25,7 +25,7 @@ bool is_own_file(const GenerationPaths& paths, const Path& file) {
   return file.parent_path() == paths.own() &&
          (file.filename().string().starts_with(".tfprov-") ||
           has(std::array{paths.record(), paths.activation(), paths.files(), paths.pin(),
-                         paths.birthplace()},
+                         paths.prefix_file()},
               file));
 }
 
@@ -85,12 +85,14 @@ void Rescue::take_added_files(const Generation& generation) {
   const GenerationPaths& paths = generation.paths;
   for (const std::string& path : added_files(paths, read_file_list(paths.files()), caches_)) {
     take(paths.prefix, path);
-    // A folder that has only bytecode left would still import, as a namespace package.
+    // A folder that has only a cache left would still count as a package.
     std::error_code not_empty;
     for (Path folder = (paths.prefix / path).parent_path(); folder != paths.prefix;
          folder = folder.parent_path()) {
-      if (list_folder(folder) == std::vector{folder / "__pycache__"})
-        fs::remove_all(folder / "__pycache__");
+      const std::vector<Path> left = list_folder(folder);
+      if (left.size() == 1 && fs::is_directory(left[0]) &&
+          glob_match_any(caches_, left[0].lexically_relative(paths.prefix).generic_string() + "/"))
+        fs::remove_all(left[0]);
       if (!fs::remove(folder, not_empty)) break;
     }
   }

@@ -19,7 +19,7 @@ bool has_pointer(const Path& folder) {
 
 /// The next apply lists them again.
 void find_generations(Stack& stack) {
-  for (const Path& folder : stack.strangers()) {
+  for (const Path& folder : stack.unlisted_entries()) {
     const uint64_t number = parse_number(folder.filename().string()).value_or(0);
     const GenerationPaths paths = stack.paths(number);
     if (paths.prefix != folder || !paths.is_in_place() || !fs::exists(paths.record())) continue;
@@ -37,7 +37,7 @@ void require_usable_path(const Path& folder) {
   if (folder.string().find_first_of(std::string{kPathListSeparator, '\r', '\n'}) !=
       std::string::npos)
     refuse(fmt::format("PATH cannot hold a folder with a {}colon or a line break in its name",
-                       kOnWindows ? "semi" : ""));
+                       Platform::host().is_windows() ? "semi" : ""));
   if (!is_utf8(folder.string())) refuse("the path of a stack must be text in UTF-8");
 }
 
@@ -102,7 +102,7 @@ std::vector<uint64_t> Stack::leftovers() const {
   return numbers;
 }
 
-std::vector<Path> Stack::strangers() const {
+std::vector<Path> Stack::unlisted_entries() const {
   std::vector<Path> entries = list_folder(folder / "generations");
   for (const std::vector<uint64_t>& numbers : {generations, leftovers()}) {
     for (const uint64_t number : numbers) std::erase(entries, paths(number).prefix);
@@ -177,7 +177,8 @@ Stack Stacks::find(const std::string& reference) const {
     if (Stack stack = Stack::read(folder_of(reference)); stack.active != 0) return stack;
   }
   if (is_manifest) {
-    if (std::optional<Stack> stack = applied_from(load_manifest(path))) return std::move(*stack);
+    if (std::optional<Stack> stack = applied_from(manifest_path(path), read_manifest_name(path)))
+      return std::move(*stack);
     fail_at({reference}, "this manifest has not been applied", "run `tfprov apply` on it first");
   }
   if (has_pointer(path)) return Stack::read(fs::canonical(path));
@@ -190,9 +191,9 @@ Stack Stacks::find(const std::string& reference) const {
                                        : suggest(reference, names)});
 }
 
-std::optional<Stack> Stacks::applied_from(const Manifest& manifest) const {
-  for (const Path& folder : folders_of(manifest.name)) {
-    if (Stack stack = Stack::read(folder); stack.manifest == manifest.path) return stack;
+std::optional<Stack> Stacks::applied_from(const Path& manifest, const std::string& name) const {
+  for (const Path& folder : folders_of(name)) {
+    if (Stack stack = Stack::read(folder); stack.manifest == manifest) return stack;
   }
   return std::nullopt;
 }
@@ -211,7 +212,7 @@ Path Stacks::folder_for(const Manifest& manifest, const std::optional<Path>& pre
               "give a new or empty folder");
     }
   } else {
-    const std::optional<Stack> own = applied_from(manifest);
+    const std::optional<Stack> own = applied_from(manifest.path, manifest.name);
     folder = own ? own->folder : folder_of(manifest.name);
   }
   require_usable_path(folder);

@@ -41,7 +41,7 @@ struct Stack {
   /// The generations that a killed run was making or deleting.
   std::vector<uint64_t> leftovers() const;
   /// What else lies in its folder of generations.
-  std::vector<Path> strangers() const;
+  std::vector<Path> unlisted_entries() const;
 };
 
 /// The stacks of one TFPROV_HOME, by name. A name may have been applied in several folders, and
@@ -57,7 +57,8 @@ class Stacks {
   bool has(const std::string& name) const;
   /// By name, by folder or by manifest. Throws a Usage error if none is applied.
   Stack find(const std::string& reference) const;
-  std::optional<Stack> applied_from(const Manifest& manifest) const;
+  /// `name` is the one that the manifest gives its stack.
+  std::optional<Stack> applied_from(const Path& manifest, const std::string& name) const;
   /// What finds this stack: its name, or else its folder.
   std::string reference_to(const Stack& stack) const;
 

@@ -33,14 +33,14 @@ Gpu read_gpu(const Written& written, const Catalog& catalog) {
                       near ? fmt::format("did you mean `{}`? Otherwise ", names[*near]) : ""));
 }
 
-std::string cuda_of_driver(const Written& written, const std::string& platform,
+std::string cuda_of_driver(const Written& written, const Platform& platform,
                            const Catalog& catalog) {
   const std::vector<uint64_t> version = release_numbers(written.text);
   std::string cuda;
   for (const Driver& driver : catalog.drivers) {
     std::vector<uint64_t> oldest = release_numbers(driver.version);
     oldest.resize(version.size());  // So that `535` stands for its whole branch.
-    if (driver.platform == platform && !version.empty() && oldest <= version &&
+    if (driver.system == platform.system && !version.empty() && oldest <= version &&
         release_numbers(cuda) < release_numbers(driver.cuda)) {
       cuda = driver.cuda;
     }
@@ -90,17 +90,13 @@ bool hides_gpus(const std::vector<Gpu>& found, const Target& before) {
          are_among(found, before.gpus) && !are_among(before.gpus, found);
 }
 
-std::string read_platform(const std::optional<Written>& written) {
-  const Written platform = written.value_or(Written{host_platform(), {"this machine"}});
-  if (platform.text != "linux-64" && platform.text != "win-64") {
-    fail_at(platform.where,
-            fmt::format("this release does not support the platform `{}`", platform.text),
-            "use linux-64 or win-64");
-  }
-  return platform.text;
-}
-
 }  // namespace
+
+const Platform& read_platform(const Written& name) {
+  if (const Platform* platform = Platform::find(name.text)) return *platform;
+  fail_at(name.where, fmt::format("this release does not support the platform `{}`", name.text),
+          "use " + Platform::names_in_words());
+}
 
 std::string GpuReport::str() const {
   Strings names;
@@ -115,7 +111,8 @@ std::string GpuReport::str() const {
 std::string Target::kind() const {
   std::set<std::string> capabilities;
   for (const Gpu& gpu : gpus) capabilities.insert("sm_" + replace_all(gpu.capability, ".", ""));
-  return fmt::format("{}/{}{}{}", platform, gpu_builds ? "gpu" : "cpu", gpus.empty() ? "" : "/",
+  return fmt::format("{}/{}{}{}", platform.name, gpu_builds ? "gpu" : "cpu",
+                     gpus.empty() ? "" : "/",
                      join({capabilities.begin(), capabilities.end()}, "+"));
 }
 
@@ -131,16 +128,17 @@ std::optional<Gpu> find_gpu(std::string_view name, const Catalog& catalog) {
 }
 
 Target this_machine() {
-  return {.platform = host_platform(),
+  return {.platform = Platform::host(),
           .glibc = environment_variable("CONDA_OVERRIDE_GLIBC").value_or(host_glibc_version()),
           .kernel = host_kernel_version()};
 }
 
-Target choose_target(const Manifest& manifest, const TargetSpec& given, const Catalog& catalog,
-                     const GpuQuery& machine, const std::optional<EarlierTarget>& earlier) {
-  const TargetSpec& written = manifest.target;
+Target choose_target(const TargetSpec& written, std::span<const StackEntry> stack,
+                     const TargetSpec& given, const Catalog& catalog, const GpuQuery& machine,
+                     const std::optional<EarlierTarget>& earlier) {
   Target target = this_machine();
-  target.platform = read_platform(given.platform ? given.platform : written.platform);
+  target.platform = read_platform(given.platform.value_or(
+      written.platform.value_or(Written{Platform::host().name, {"this machine"}})));
   target.written = given_by(written);
 
   const bool starts_afresh = given.gpus.size() == 1 && lower(given.gpus[0].text) == kDetect;
@@ -153,7 +151,7 @@ Target choose_target(const Manifest& manifest, const TargetSpec& given, const Ca
   target.flags = given_by(flags);
   const std::vector<Written>& declared = flags.gpus.empty() ? written.gpus : flags.gpus;
   if (written.glibc) target.glibc = written.glibc->text;
-  if (target.is_windows()) target.glibc = target.kernel = "";
+  if (target.platform.is_windows()) target.glibc = target.kernel = "";
   target.without_gpu = declared.size() == 1 && lower(declared[0].text) == "none";
   if (target.without_gpu) {
     target.reason = "the target has no GPU";
@@ -169,7 +167,7 @@ Target choose_target(const Manifest& manifest, const TargetSpec& given, const Ca
            .remedy = "install or repair the driver; to go without the GPU, pass `--gpu none`"});
     }
     target.gpus = found.gpus;
-    if (!found.gpus.empty() && target.platform == host_platform()) {
+    if (!found.gpus.empty() && target.platform.is_host()) {
       target.driver_cuda = found.cuda;
       target.driver = found.driver;
     }
@@ -191,8 +189,8 @@ Target choose_target(const Manifest& manifest, const TargetSpec& given, const Ca
     target.driver = has(driver->text, '.') ? driver->text : "";
   }
   target.gpu_builds = !target.gpus.empty();
-  for (const StackEntry& entry : manifest.stack) {
-    if (catalog.component(entry).selects_gpu && !target.gpu_builds) {
+  for (const StackEntry& entry : stack) {
+    if (catalog.product(entry).selects_gpu && !target.gpu_builds) {
       target.gpu_builds = true;
       target.reason = "the manifest names " + entry.name;
     }

@@ -24,8 +24,18 @@ struct GpuReport {
   std::string str() const;
 };
 
-/// Asking starts the driver, so it is put off until the answer matters.
-using GpuQuery = std::function<const GpuReport&()>;
+/// This machine's GPUs. Asking starts the driver, so that is put off until the answer matters.
+class GpuQuery {
+ public:
+  explicit GpuQuery(std::function<GpuReport()> ask) : ask_(std::move(ask)) {}
+
+  const GpuReport& operator()() const { return report_ ? *report_ : report_.emplace(ask_()); }
+  bool was_asked() const { return report_.has_value(); }
+
+ private:
+  std::function<GpuReport()> ask_;
+  mutable std::optional<GpuReport> report_;
+};
 
 /// The GPUs and driver as the user named them in one place.
 struct GivenTarget {
@@ -37,7 +47,7 @@ struct GivenTarget {
 
 /// The machine that a stack is for.
 struct Target {
-  std::string platform{};
+  Platform platform = Platform::host();
   bool gpu_builds = false;
   bool without_gpu = false;  // The user said `gpu: none`.
   std::vector<Gpu> gpus{};
@@ -49,14 +59,15 @@ struct Target {
   GivenTarget flags{};    // The options in force, of this command or an earlier one.
   GivenTarget written{};  // What the manifest said at the time.
 
-  bool is_windows() const { return platform == "win-64"; }
-
   /// What a lock files its solution under, such as `linux-64/cpu` or `linux-64/gpu/sm_61`.
   std::string kind() const;
 };
 
 /// The catalog's GPU of that name, however it is spelled.
 std::optional<Gpu> find_gpu(std::string_view name, const Catalog& catalog);
+
+/// Throws a Usage error unless this release supports the platform.
+const Platform& read_platform(const Written& name);
 
 /// Its platform, C library and kernel; nothing of its GPUs.
 Target this_machine();
@@ -68,10 +79,12 @@ struct EarlierTarget {
   bool overrides_manifest = false;
 };
 
-/// The options `given` override the manifest's `target`. What both leave out comes from the options
+/// The options `given` override the `target` that is `written` beside `stack` in the manifest.
+/// What both leave out comes from the options
 /// that the stack was applied with, and then from the machine, where GPUs that are hidden now still
 /// count. The flag `auto` forgets the earlier target.
-Target choose_target(const Manifest& manifest, const TargetSpec& given, const Catalog& catalog,
-                     const GpuQuery& machine, const std::optional<EarlierTarget>& earlier);
+Target choose_target(const TargetSpec& written, std::span<const StackEntry> stack,
+                     const TargetSpec& given, const Catalog& catalog, const GpuQuery& machine,
+                     const std::optional<EarlierTarget>& earlier);
 
 }  // namespace tfprov

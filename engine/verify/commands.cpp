@@ -23,7 +23,7 @@ Verdict verdict_of(const CommandCheck& spec, const Outcome& outcome, const Check
   if (outcome.succeeded())
     return Verdict::failed(std::string(
         trim(fmt::format("its output lacks `{}`\n{}", spec.expect, last_lines(outcome.out, 12)))));
-  for (const std::string& library : context.judge.catalog.driver_libraries) {
+  for (const std::string& library : context.compatibility.catalog.driver_libraries) {
     const bool is_missing =
         contains(outcome.err, "Error: " + library + ": cannot open shared object file") ||
         (contains(outcome.err, "DLL load failed") && has(context.lacking, library));
@@ -41,22 +41,21 @@ std::string definition_of(const CommandCheck& spec) {
   return fmt::format("{}\n{}", spec.expect, join(spec.run, "\n"));
 }
 
-Verdict run_catalog_check(const CommandCheck& spec, const CheckContext& context) {
+Verdict run_catalog_check(const CommandCheck& spec, bool needs_gpu, const CheckContext& context) {
   Command command = command_of(spec, context, {});
+  context.runtime.prepare_check(command, context.subject.is_foreign);
   if (context.subject.is_foreign) {
-    if (command.arguments[0] == "python") command.arguments[0] = context.subject.python.string();
-    command.environment["PYTHONDONTWRITEBYTECODE"] = "1";
+    if (command.arguments[0] == context.runtime.name())
+      command.arguments[0] = context.subject.interpreter.string();
   } else {
     // A stack must depend on nothing of the user's, but what the driver compiles is worth keeping.
     command.environment.emplace("CUDA_CACHE_PATH", jit_cache().string());
     command.environment["HOME"] = context.scratch.string();
-    if (kOnWindows) command.environment["USERPROFILE"] = context.scratch.string();
-    // The bytecode that this import leaves serves users who cannot write to the stack.
-    for (const char* name : {Shadows::kVariable, "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"})
-      command.environment.erase(name);
+    if (Platform::host().is_windows())
+      command.environment["USERPROFILE"] = context.scratch.string();
   }
-  if (!spec.name.starts_with("cuda"))
-    command.environment["CUDA_VISIBLE_DEVICES"] = kOnWindows ? "-1" : "";
+  if (!needs_gpu)
+    command.environment["CUDA_VISIBLE_DEVICES"] = Platform::host().is_windows() ? "-1" : "";
   const auto run = [&] {
     return verdict_of(spec, run_check(context, command, std::chrono::seconds(spec.timeout_seconds)),
                       context);
@@ -67,7 +66,7 @@ Verdict run_catalog_check(const CommandCheck& spec, const CheckContext& context)
     if (Verdict own = run(); own.status == CheckResult::Status::Failed) return own;
   }
   if (!shadows.folders.empty())
-    command.environment[Shadows::kVariable] = join(shadows.folders, {&kPathListSeparator, 1});
+    command.environment[shadows.variable] = join(shadows.folders, {&kPathListSeparator, 1});
   Verdict verdict = run();
   if (verdict.status == CheckResult::Status::Failed && !shadows.modules.empty())
     verdict.remedy = shadows.warning();
@@ -76,29 +75,32 @@ Verdict run_catalog_check(const CommandCheck& spec, const CheckContext& context)
 
 }  // namespace
 
-std::vector<Check> catalog_checks(const Judge& judge, const std::vector<CatalogCheck>& known,
+std::vector<Check> catalog_checks(const Compatibility& compatibility,
+                                  const std::vector<CatalogCheck>& known,
                                   const std::vector<LockedPackage>& packages, uint64_t size) {
   std::vector<Check> checks;
   for (const CatalogCheck& check : known) {
-    const LockedPackage* package = judge.catalog.find(check.when, packages);
+    const LockedPackage* package = compatibility.catalog.find(check.when, packages);
     if (package == nullptr) continue;
     CommandCheck spec = check.check;
     for (std::string& argument : spec.run)
       argument = replace_all(argument, "${size}", std::to_string(size));
-    const bool is_hopeless = spec.name.starts_with("cuda") &&
-                             judge.catalog.is_cpu_only(package->source, package->name,
-                                                       package->version, judge.target.platform);
-    checks.push_back(
-        {spec.name, definition_of(spec),
-         [spec](const CheckContext& context) { return run_catalog_check(spec, context); },
-         is_hopeless ? package->label() + " is a build for the CPU" : ""});
+    const bool is_hopeless =
+        check.needs_gpu &&
+        compatibility.catalog.is_cpu_only(package->source, package->name, package->version,
+                                          compatibility.target.platform);
+    checks.push_back({spec.name, check.needs_gpu ? CheckKind::Gpu : CheckKind::Import,
+                      definition_of(spec),
+                      [spec, needs_gpu = check.needs_gpu](const CheckContext& context) {
+                        return run_catalog_check(spec, needs_gpu, context);
+                      },
+                      is_hopeless ? package->label() + " is a build for the CPU" : ""});
   }
   return checks;
 }
 
-Check custom_check(const CommandCheck& stored, const Path& folder) {
-  const auto run = [stored, folder](const CheckContext& context) {
-    const Manifest& manifest = context.judge.manifest;
+Check custom_check(const CommandCheck& stored, const Manifest& manifest) {
+  const auto run = [stored, &manifest](const CheckContext& context) {
     const auto whole = std::ranges::find_if(manifest.checks, [&](const CommandCheck& written) {
       return stored.is_redacted && redacted(written, manifest.secrets()) == stored;
     });
@@ -107,11 +109,11 @@ Check custom_check(const CommandCheck& stored, const Path& folder) {
                      "it has a secret, and the manifest no longer has it"};
     const CommandCheck& spec = stored.is_redacted ? *whole : stored;
     const Command command =
-        activated(context.subject.activation, command_of(spec, context, folder));
+        activated(context.subject.activation, command_of(spec, context, manifest.folder()));
     return verdict_of(spec, run_captured(command, std::chrono::seconds(spec.timeout_seconds)),
                       context);
   };
-  return {stored.name, definition_of(stored), run};
+  return {stored.name, CheckKind::Custom, definition_of(stored), run};
 }
 
 }  // namespace tfprov

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "engine/resolve/advice.hpp"
-#include "engine/verify/verify.hpp"
 
 namespace tfprov {
 namespace {
@@ -15,18 +14,19 @@ std::string minor_of(std::string_view version) {
   return numbers.size() < 2 ? "*" : fmt::format("{}.{}", numbers[0], numbers[1]);
 }
 
-void add_broken_limits(const Judge& judge, const std::vector<LockedPackage>& packages,
-                       std::vector<Cause>& found) {
-  for (const CatalogRule& rule : judge.catalog.rules) {
-    if (!judge.holds(rule, packages)) continue;
+void add_broken_limits(const Compatibility& compatibility,
+                       const std::vector<LockedPackage>& packages, std::vector<Cause>& found) {
+  for (const CatalogRule& rule : compatibility.catalog.rules) {
+    if (!compatibility.holds(rule, packages)) continue;
     for (const auto* bounds : {&rule.need, &rule.limit}) {
       for (const NamedVersions& bound : *bounds) {
-        const LockedPackage* package = judge.catalog.find(bound.name, packages);
+        const LockedPackage* package = compatibility.catalog.find(bound.name, packages);
         if (package == nullptr || bound.versions.contains(package->version)) continue;
-        found.push_back({fmt::format("{} does not suit {}: {} [{}]", package->label(),
-                                     judge.catalog.find(rule.when[0].name, packages)->label(),
-                                     rule.reason, rule.name),
-                         fmt::format("install {} {}", package->name, bound.versions.text())});
+        found.push_back(
+            {fmt::format("{} does not suit {}: {} [{}]", package->label(),
+                         compatibility.catalog.find(rule.when[0].name, packages)->label(),
+                         rule.reason, rule.name),
+             fmt::format("install {} {}", package->name, bound.versions.text())});
       }
     }
   }
@@ -34,13 +34,14 @@ void add_broken_limits(const Judge& judge, const std::vector<LockedPackage>& pac
 
 void add_rivals(const Catalog& catalog, const std::vector<LockedPackage>& packages,
                 std::vector<Cause>& found) {
-  for (const Component& component : catalog.components) {
+  for (const Product& product : catalog.products) {
     Strings labels;
     for (const LockedPackage& package : packages) {
       const auto is_it = [&](const Provider& provider) {
-        return provider.source == "pypi" && provider.id() == package.source + ":" + package.name;
+        return provider.source == catalog.release_source &&
+               provider.id() == package.source + ":" + package.name;
       };
-      if (std::ranges::any_of(component.providers, is_it)) labels.push_back(package.label());
+      if (std::ranges::any_of(product.providers, is_it)) labels.push_back(package.label());
     }
     if (labels.size() > 1)
       found.push_back({fmt::format("{} are both installed, and share files", join(labels, " and ")),
@@ -50,63 +51,65 @@ void add_rivals(const Catalog& catalog, const std::vector<LockedPackage>& packag
 
 /// What uninstalled and forgotten toolkits leave on the search path.
 void add_leftovers(const Subject& subject, std::vector<Cause>& found) {
-  const std::string list = subject.environment()[kLibraryPathVariable];
+  const std::string variable = Platform::host().library_variable();
+  const std::string list = subject.environment()[variable];
   std::map<std::string, Path> runtimes;
   Strings folders;
   for (const std::string_view entry : words(list, {&kPathListSeparator, 1})) {
     const Path folder = trim(entry, "\"");
     std::error_code unreadable;
     if (contains(lower(entry), "cuda") && !fs::exists(folder, unreadable))
-      found.push_back(
-          {fmt::format("{} has {}, which does not exist", kLibraryPathVariable, folder.string()),
-           "take it off"});
-    for (const Path& file : glob(folder, kOnWindows ? "cudart64_*.dll" : "libcudart.so.*.*.*")) {
+      found.push_back({fmt::format("{} has {}, which does not exist", variable, folder.string()),
+                       "take it off"});
+    for (const Path& file :
+         glob(folder, Platform::host().is_windows() ? "cudart64_*.dll" : "libcudart.so.*.*.*")) {
       if (runtimes.emplace(file.filename().string(), folder).second)
         folders.push_back(file.string());
     }
   }
   if (folders.size() < 2) return;
   found.push_back(
-      {fmt::format("{} has {} versions of CUDA: {}", kLibraryPathVariable, folders.size(),
-                   join(folders, ", ")),
+      {fmt::format("{} has {} versions of CUDA: {}", variable, folders.size(), join(folders, ", ")),
        "take off those that this environment does not use; the first one's cuDNN and nvcc win"});
 }
 
-std::string manifest_for(const Judge& judge, const std::vector<LockedPackage>& packages) {
+std::string manifest_for(const Compatibility& compatibility, const Runtime& runtime,
+                         const std::vector<LockedPackage>& packages) {
   Strings lines;
-  bool keeps_python = true;
-  for (const Component& component : judge.catalog.components) {
-    const LockedPackage* package = judge.catalog.find(component.name, packages);
-    if (package == nullptr || component.selects_gpu) continue;
+  bool keeps_interpreter = true;
+  for (const Product& product : compatibility.catalog.products) {
+    const LockedPackage* package = compatibility.catalog.find(product.name, packages);
+    if (package == nullptr || product.selects_gpu) continue;
     const VersionRange own =
         VersionRange::parse(minor_of(package->version)).value_or(VersionRange());
-    const VersionRange fitting = nearest_release(judge, component.name, own);
-    keeps_python = keeps_python && fitting.text() == own.text();
-    if (component.turn == Component::Turn::First) {
+    const VersionRange fitting = nearest_release(compatibility, product.name, own);
+    keeps_interpreter = keeps_interpreter && fitting.text() == own.text();
+    if (product.role == Product::Role::Framework) {
       lines.push_back(
-          fmt::format("  {}: \"{}\"{}", component.name, fitting.text(),
+          fmt::format("  {}: \"{}\"{}", product.name, fitting.text(),
                       fitting.text() == own.text()
                           ? ""
                           : fmt::format("  # {} cannot run on this machine's GPU.", own.text())));
-    } else if (component.turn == Component::Turn::Library || (keeps_python && !own.is_any())) {
-      lines.push_back(fmt::format("  {}: \"{}\"", component.name,
-                                  component.turn == Component::Turn::Library ? "*" : own.text()));
+    } else if (product.role == Product::Role::Library || (keeps_interpreter && !own.is_any())) {
+      lines.push_back(fmt::format("  {}: \"{}\"", product.name,
+                                  product.role == Product::Role::Library ? "*" : own.text()));
     }
   }
-  return "stack:\n" + (lines.empty() ? "  python: \"*\"" : join(lines, "\n")) + "\n";
+  return "stack:\n" +
+         (lines.empty() ? fmt::format("  {}: \"*\"", runtime.name()) : join(lines, "\n")) + "\n";
 }
 
 }  // namespace
 
-Diagnosis diagnose(const Session& session, const Subject& subject,
+Diagnosis diagnose(const Compatibility& compatibility, const Checker& checker,
+                   const GpuReport& machine, const Subject& subject,
                    const std::vector<LockedPackage>& packages) {
-  const Judge judge = session.judge();
-  Diagnosis found{{}, {}, {}, manifest_for(judge, packages)};
-  if (const std::string& problem = session.machine().problem; !problem.empty()) {
+  Diagnosis found{{}, {}, {}, manifest_for(compatibility, checker.runtime(), packages)};
+  if (const std::string& problem = machine.problem; !problem.empty()) {
     found.causes.push_back({"this machine has an NVIDIA GPU but no usable driver: " + problem,
                             "install or repair the driver; after an update, restart the machine"});
   }
-  for (const Objection& objection : judge.objections(packages)) {
+  for (const Objection& objection : compatibility.objections(packages)) {
     const std::string fix = objection.ground == Objection::Ground::Driver
                                 ? "update the driver, or use the manifest below"
                                 : "use the manifest below";
@@ -114,16 +117,15 @@ Diagnosis diagnose(const Session& session, const Subject& subject,
         .push_back({objection.str(), objection.refuses ? fix : "see whether the checks pass"});
   }
 
-  Recipe recipe{.target = session.target, .solution = {.packages = packages}};
-  found.results = examine(session, recipe, subject);
+  found.results = checker.examine(compatibility, packages, subject);
   const auto failure =
       std::ranges::find(found.results, CheckResult::Status::Failed, &CheckResult::status);
   const bool has_failed = failure != found.results.end();
   // A missing library is certain to be a cause. A library of the wrong age only may be one.
-  const bool is_certain = has_failed && failure->name.starts_with("libraries");
+  const bool is_certain = has_failed && failure->kind == CheckKind::Libraries;
   std::vector<Cause>& doubts = has_failed && !is_certain ? found.causes : found.cautions;
-  add_rivals(session.catalog, packages, doubts);
-  add_broken_limits(judge, packages, doubts);
+  add_rivals(compatibility.catalog, packages, doubts);
+  add_broken_limits(compatibility, packages, doubts);
   add_leftovers(subject, found.cautions);
   if (has_failed)
     found.causes.push_back({fmt::format("{}: {}", failure->name, failure->detail),

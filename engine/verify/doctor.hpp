@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/plugin.hpp"
+#include "engine/verify/verify.hpp"
 
 namespace tfprov {
 
@@ -20,7 +20,8 @@ struct Diagnosis {
 };
 
 /// Holds the machine, and an environment with these packages, against the catalog and its checks.
-Diagnosis diagnose(const Session& session, const Subject& subject,
+Diagnosis diagnose(const Compatibility& compatibility, const Checker& checker,
+                   const GpuReport& machine, const Subject& subject,
                    const std::vector<LockedPackage>& packages);
 
 }  // namespace tfprov

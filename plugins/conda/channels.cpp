@@ -45,7 +45,8 @@ std::string base_for(const std::string& name) {
 }  // namespace
 
 Strings channel_entries(const Manifest& manifest) {
-  return manifest.conda_channels.empty() ? Strings{"conda-forge"} : manifest.conda_channels;
+  const Strings& channels = settings_of(manifest).channels;
+  return channels.empty() ? Strings{"conda-forge"} : channels;
 }
 
 std::string channel_name(const std::string& entry) {

@@ -7,6 +7,16 @@
 
 namespace tfprov::conda {
 
+/// What the manifest says under `conda` and `sources.conda`.
+struct Settings {
+  std::vector<Written> entries;
+  Strings channels;
+};
+
+inline const Settings& settings_of(const Manifest& manifest) {
+  return manifest.sections.get<Settings>();
+}
+
 struct Channel {
   std::string name;  // What a lock calls it: for a URL or folder, the last part.
   std::string url;

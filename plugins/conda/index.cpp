@@ -85,10 +85,10 @@ void sort_by_preference(std::vector<Record>& records) {
 
 const Channel& Index::channel(const std::string& name) {
   return channels_.get(name, [&] {
-    const Strings entries = channel_entries(session_.manifest);
+    const Strings entries = channel_entries(request_.manifest);
     const auto entry = std::ranges::find(entries, name, channel_name);
     // A lock or an old generation may name a channel that the manifest does not.
-    return locate_channel(entry == entries.end() ? name : *entry, session_.manifest.folder());
+    return locate_channel(entry == entries.end() ? name : *entry, request_.manifest.folder());
   });
 }
 
@@ -97,9 +97,8 @@ const Repodata* Index::repodata(const std::string& origin) {
   return repodata_
       .get(origin,
            [&] {
-             return Repodata::open(session_.fetcher,
-                                   url_below(channel(name).url, origin.substr(name.size() + 1)),
-                                   origin);
+             return Repodata::open(
+                 fetcher_, url_below(channel(name).url, origin.substr(name.size() + 1)), origin);
            })
       .get();
 }
@@ -107,10 +106,10 @@ const Repodata* Index::repodata(const std::string& origin) {
 const std::vector<Record>& Index::records(const std::string& name) {
   return records_.get(name, [&] {
     std::vector<Record> records;
-    for (const std::string& entry : channel_entries(session_.manifest)) {
+    for (const std::string& entry : channel_entries(request_.manifest)) {
       const std::string channel_id = channel_name(entry);
       bool exists = false;
-      for (const std::string& subdir : {session_.target.platform, std::string("noarch")}) {
+      for (const std::string& subdir : {request_.target.platform.name, std::string("noarch")}) {
         const Repodata* index = repodata(fmt::format("{}/{}", channel_id, subdir));
         if (index != nullptr) std::ranges::move(index->records(name), std::back_inserter(records));
         exists = exists || index != nullptr;
@@ -145,12 +144,11 @@ std::unique_ptr<ByteStream> Index::open(const std::string& origin, const std::st
   const std::string url =
       url_below(channel(name).url, origin.substr(name.size()).substr(1) + "/" + file);
   try {
-    return session_.fetcher.open({.url = url, .sha256 = sha256}).body;
+    return fetcher_.open({.url = url, .sha256 = sha256}).body;
   } catch (const Error& error) {
     const Repodata* index = error.code() == ErrorCode::NotFound ? repodata(origin) : nullptr;
     if (index == nullptr || url_below(index->base_url(), file) == url) throw;
-    return session_.fetcher.open({.url = url_below(index->base_url(), file), .sha256 = sha256})
-        .body;
+    return fetcher_.open({.url = url_below(index->base_url(), file), .sha256 = sha256}).body;
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "base/threads.hpp"
-#include "engine/plugin.hpp"
+#include "cache/fetcher.hpp"
+#include "engine/interfaces/package_plugin.hpp"
+#include "engine/target/request.hpp"
 #include "plugins/conda/channels.hpp"
 #include "plugins/conda/repodata.hpp"
 
@@ -13,10 +15,10 @@ void sort_by_preference(std::vector<Record>& records);
 /// Whether a package's `depends` make it a Python library.
 bool needs_python(const Strings& depends);
 
-/// The records of all the manifest's channels for the session's platform.
+/// The records of all the manifest's channels for the target's platform.
 class Index {
  public:
-  explicit Index(const Session& session) : session_(session) {}
+  Index(const Request& request, const Fetcher& fetcher) : request_(request), fetcher_(fetcher) {}
 
   /// Best first.
   const std::vector<Record>& records(const std::string& name);
@@ -32,7 +34,8 @@ class Index {
   const Channel& channel(const std::string& name);
   const Repodata* repodata(const std::string& origin);
 
-  const Session& session_;
+  const Request& request_;
+  const Fetcher& fetcher_;
   Memo<Channel> channels_;
   Memo<std::unique_ptr<Repodata>> repodata_;
   Memo<std::vector<Record>> records_;

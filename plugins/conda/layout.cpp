@@ -6,6 +6,7 @@
 #include "plugins/conda/relocate.hpp"
 #include "plugins/conda/spec.hpp"
 #include "plugins/python/python.hpp"
+#include "plugins/python/runtime.hpp"
 
 namespace tfprov::conda {
 namespace {
@@ -35,20 +36,19 @@ Json read_json(const std::string& owner, const std::string& file,
   }
 }
 
-constexpr const char* kShellEnding = kOnWindows ? ".bat" : ".sh";
-
-std::string script_path(const LockedPackage& package, std::string_view moment) {
-  return fmt::format("{}.{}-{}{}", kScriptsFolder, package.name, moment, kShellEnding);
+std::string script_path(const LockedPackage& package, std::string_view moment,
+                        const Platform& platform) {
+  return fmt::format("{}.{}-{}{}", platform.scripts_folder(), package.name, moment,
+                     platform.script_suffix());
 }
 
 void set_up_python(const LockedPackage& package, Layout& layout) {
   const std::vector<uint64_t> numbers = release_numbers(package.version + ".0");
-  const std::string declared = package.detail("site_packages");
-  const std::string usual =
-      kOnWindows ? "Lib/site-packages"
-                 : fmt::format("lib/python{}.{}/site-packages", numbers.at(0), numbers.at(1));
-  layout.python = {package.version, kOnWindows ? "python.exe" : "bin/python",
-                   layout.spelled(declared.empty() ? usual : declared)};
+  const std::string declared = package.details.get(kSitePackages);
+  const std::string usual = python::site_packages_for(
+      layout.platform(), fmt::format("{}.{}", numbers.at(0), numbers.at(1)));
+  layout.interpreter = {package.version, python::program_for(layout.platform()),
+                        layout.spelled(declared.empty() ? usual : declared)};
   layout.activation.edits.push_back({"PYTHONNOUSERSITE", EnvEdit::Action::Set, "1"});
   layout.activation.edits.push_back({"PYTHONHOME", EnvEdit::Action::Unset});
 }
@@ -61,10 +61,10 @@ class PackageLayout {
         layout_(layout),
         owner_(package_.label()),
         index_(read_json(owner_, "info/index.json", entry_.read("info/index.json"))),
-        script_(post_link_script(package_, entry_)) {}
+        script_(post_link_script(package_, entry_, layout.platform())) {}
 
   void place() {
-    if (entry_.find(script_path(package_, "pre-link")) != nullptr) {
+    if (entry_.find(script_path(package_, "pre-link", layout_.platform())) != nullptr) {
       refuse_package(owner_,
                      "it has a pre-link script, which could change the store under other stacks");
     }
@@ -77,7 +77,7 @@ class PackageLayout {
       if (noarch_python && consume(path, "site-packages/")) {
         folder = python::interpreter(layout_, owner_).site_packages + "/";
       } else if (noarch_python && consume(path, "python-scripts/")) {
-        folder = kScriptsFolder;
+        folder = layout_.platform().scripts_folder();
       }
       place_file(file, folder.append(path));
     }
@@ -107,19 +107,19 @@ class PackageLayout {
     Placement placement{
         .owner = owner_, .file = file, .source = (entry_.root / file.path).string()};
     placement.file.path = std::move(path);
-    const auto with_relocation = [file, source = placement.source,
-                                  prefix =
-                                      layout_.prefix().generic_string()](const auto& relocate) {
-      return relocate(MappedFile(source).bytes(),
-                      Relocation{file.placeholder, file.offsets, prefix});
-    };
+    const auto with_relocation =
+        [file, source = placement.source, prefix = layout_.prefix().generic_string(),
+         has_shebangs = !layout_.platform().is_windows()](const auto& relocate) {
+          return relocate(MappedFile(source).bytes(),
+                          Relocation{file.placeholder, file.offsets, prefix, has_shebangs});
+        };
     if (file.relocation == FileRecord::Relocation::Text) {
       placement.generate = [with_relocation, name = file.path] {
         return with_relocation([&](std::string_view content, const Relocation& relocation) {
           return relocate_text(content, relocation, name);
         });
       };
-    } else if (kOnWindows) {
+    } else if (layout_.platform().is_windows()) {
       placement.generate = [with_relocation] { return with_relocation(relocate_launcher); };
     } else {
       placement.patches = [with_relocation, origin = fmt::format("{} of {}", file.path, owner_)] {
@@ -134,7 +134,7 @@ class PackageLayout {
   void add_script(const std::string& script) {
     const Path& prefix = layout_.prefix();
     Command command{.arguments = {"bash", (prefix / script).string()}, .folder = prefix};
-    if (kOnWindows) command.arguments.erase(command.arguments.begin());
+    if (layout_.platform().is_windows()) command.arguments.erase(command.arguments.begin());
     command.environment["PREFIX"] = command.environment["ROOT_PREFIX"] = prefix.string();
     command.environment["PKG_NAME"] = package_.name;
     command.environment["PKG_VERSION"] = package_.version;
@@ -176,7 +176,8 @@ void add_activation(Layout& layout) {
        next != placements.end() && next->first.starts_with("etc/conda/"); ++next) {
     const Placement& placement = next->second;
     const std::string& path = placement.file.path;
-    if (glob_match(fmt::format("etc/conda/activate.d/*{}", kShellEnding), path)) {
+    if (glob_match(fmt::format("etc/conda/activate.d/*{}", layout.platform().script_suffix()),
+                   path)) {
       layout.activation.scripts.push_back(native_text(layout.prefix() / path));
     } else if (glob_match("etc/conda/env_vars.d/*.json", path) &&
                placement.file.type == FileRecord::Type::File) {
@@ -196,8 +197,9 @@ void add_activation(Layout& layout) {
 
 }  // namespace
 
-std::optional<std::string> post_link_script(const LockedPackage& package, const StoreEntry& entry) {
-  const std::string path = script_path(package, "post-link");
+std::optional<std::string> post_link_script(const LockedPackage& package, const StoreEntry& entry,
+                                            const Platform& platform) {
+  const std::string path = script_path(package, "post-link", platform);
   return entry.find(path) != nullptr ? std::optional(path) : std::nullopt;
 }
 

@@ -9,14 +9,15 @@
 namespace tfprov::conda {
 namespace {
 
-class CondaPlugin final : public Plugin {
+class CondaPlugin final : public PackagePlugin {
  public:
-  explicit CondaPlugin(const Session& session) : session_(session), index_(session) {}
+  CondaPlugin(const Request& request, const Fetcher& fetcher)
+      : request_(request), fetcher_(fetcher), index_(request, fetcher) {}
 
   std::string name() const override { return kSource; }
 
   Strings requested() override {
-    const Manifest& manifest = session_.manifest;
+    const Manifest& manifest = request_.manifest;
     Strings channels;
     for (const std::string& entry : channel_entries(manifest)) {
       if (has(channels, channel_name(entry))) {
@@ -27,7 +28,7 @@ class CondaPlugin final : public Plugin {
       channels.push_back(channel_name(entry));
     }
     Strings lines{"channels: " + join(channels, ", ")};
-    for (const Written& entry : manifest.conda) {
+    for (const Written& entry : settings_of(manifest).entries) {
       const std::string channel = read_spec(entry).channel;
       if (!channel.empty() && !has(channels, channel)) {
         fail_at(entry.where, fmt::format("`{}` is not one of the channels", channel),
@@ -35,20 +36,20 @@ class CondaPlugin final : public Plugin {
       }
       lines.push_back("conda: " + entry.text);
     }
-    for (const auto& [package, projects] : manifest.provides) {
+    for (const auto& [package, projects] : manifest.sections.get<python::Provides>().projects) {
       lines.push_back(fmt::format("provides: {}: {}", package, join(projects, ", ")));
     }
     return lines;
   }
 
-  std::unique_ptr<Source> source(const SourceRequest& /*request*/) override {
-    return make_source(session_, index_);
+  std::unique_ptr<Source> source(const SourceQuery& /*query*/) override {
+    return make_source(request_, fetcher_, index_);
   }
 
   std::string name_of(const Written& entry) override { return read_spec(entry).name; }
 
-  std::optional<std::string> misfit(const LockedPackage& package) override {
-    return machine_misfit(session_, package);
+  std::optional<std::string> incompatibility(const LockedPackage& package) override {
+    return machine_incompatibility(request_.target, package);
   }
 
   std::string address(const LockedPackage& package) override {
@@ -69,10 +70,10 @@ class CondaPlugin final : public Plugin {
   }
 
   std::optional<Strings> scripts(const LockedPackage& package, const Store& store) override {
-    if (session_.target.is_windows() != kOnWindows) return std::nullopt;
     const std::optional<StoreEntry> entry = store.peek(package.sha256);
     if (!entry) return std::nullopt;
-    const std::optional<std::string> script = post_link_script(package, *entry);
+    const std::optional<std::string> script =
+        post_link_script(package, *entry, request_.target.platform);
     return script ? Strings{*script} : Strings{};
   }
 
@@ -83,14 +84,25 @@ class CondaPlugin final : public Plugin {
   void finish(Layout& layout) override { python::place_dll_folders(layout); }
 
  private:
-  const Session& session_;
+  const Request& request_;
+  const Fetcher& fetcher_;
   Index index_;
 };
 
 }  // namespace
 
-std::unique_ptr<Plugin> make_plugin(const Session& session) {
-  return std::make_unique<CondaPlugin>(session);
+void register_plugin(Registry& registry) {
+  Vocabulary& vocabulary = registry.vocabulary;
+  vocabulary.sources.push_back({"conda", kSource});
+  vocabulary.package_keys.emplace_back("conda");
+  vocabulary.source_keys.emplace_back("conda");
+  vocabulary.manifest_readers.emplace_back([](const Yaml& root, Sections& sections) {
+    sections.edit<Settings>() = {read_entries(root["conda"]), root["sources"]["conda"].texts()};
+  });
+  registry.variables.emplace_back("CONDA_OVERRIDE_*");
+  registry.packages.emplace_back([](const Request& request, const Services& services) {
+    return std::make_unique<CondaPlugin>(request, services.fetcher);
+  });
 }
 
 }  // namespace tfprov::conda

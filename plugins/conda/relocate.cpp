@@ -33,7 +33,8 @@ std::string relocate_text(std::string_view content, const Relocation& relocation
     done = offset + relocation.placeholder.size();
   }
   text.append(content.substr(done));
-  return kOnWindows ? text : python::with_working_shebang(std::move(text), relocation.prefix);
+  return relocation.has_shebangs ? python::with_working_shebang(std::move(text), relocation.prefix)
+                                 : text;
 }
 
 std::string relocate_launcher(std::string_view content, const Relocation& relocation) {

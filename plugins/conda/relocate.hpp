@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/install/layout.hpp"
+#include "engine/layout/layout.hpp"
 
 namespace tfprov::conda {
 
@@ -14,6 +14,7 @@ struct Relocation {
   std::string_view placeholder;       // The build prefix in the package; not empty.
   std::span<const uint64_t> offsets;  // Of every placeholder in the file.
   std::string_view prefix;            // Where the package will run.
+  bool has_shebangs = true;           // The platform runs a script by its first line.
 };
 
 std::vector<uint64_t> find_placeholders(ByteStream& content, std::string_view placeholder);

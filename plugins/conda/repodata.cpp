@@ -125,7 +125,7 @@ class FlatRepodata final : public Repodata {
                std::string origin) try
       : origin_(std::move(origin)),
         url_(page.url),
-        outline_(page.file, fetcher.shelf("outlines") / sha256(page.file.string())) {
+        outline_(page.file, fetcher.cache_folder("outlines") / sha256(page.file.string())) {
     base_url_ = follow_link(folder, text_at(parse(outline_.info()), "base_url"));
   } catch (const Error& error) {
     fail_index(page.url, error.diagnostic().cause);

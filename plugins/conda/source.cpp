@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "cache/hash.hpp"
+#include "plugins/conda/package.hpp"
 #include "plugins/python/python.hpp"
 
 namespace tfprov::conda {
@@ -16,17 +17,17 @@ bool is_virtual(std::string_view name) {
 }
 
 /// What the target is, as a package with one candidate.
-std::optional<Candidate> virtual_package(const Session& session, const std::string& name) {
-  const Target& target = session.target;
+std::optional<Candidate> virtual_package(const Target& target, const std::string& name) {
   const auto overridable = [](const char* variable, const std::string& version) {
     const std::string chosen = environment_variable(variable).value_or(version);
     return chosen.empty() ? std::nullopt : std::optional(Candidate{chosen, "0"});
   };
-  if (name == "__unix" && !target.is_windows()) return Candidate{"0", "0"};
-  if (name == "__win" && target.is_windows()) return overridable("CONDA_OVERRIDE_WIN", "10");
+  if (name == "__unix" && !target.platform.is_windows()) return Candidate{"0", "0"};
+  if (name == "__win" && target.platform.is_windows())
+    return overridable("CONDA_OVERRIDE_WIN", "10");
   // The baseline processor, so that a lock suits every machine of a lab.
-  if (name == "__archspec") return Candidate{"1", "x86_64"};
-  if (target.is_windows() && name != "__cuda") return std::nullopt;
+  if (name == "__archspec") return Candidate{"1", target.platform.processor};
+  if (target.platform.is_windows() && name != "__cuda") return std::nullopt;
   if (name == "__linux") return overridable("CONDA_OVERRIDE_LINUX", target.kernel);
   if (name == "__glibc") return overridable("CONDA_OVERRIDE_GLIBC", target.glibc);
   if (name != "__cuda" || !target.gpu_builds) return std::nullopt;
@@ -45,8 +46,9 @@ uint64_t milliseconds_after(const std::string& date) {
 
 class CondaSource final : public Source {
  public:
-  CondaSource(const Session& session, Index& index) : session_(session), index_(index) {
-    for (const Written& entry : session.manifest.conda) {
+  CondaSource(const Request& request, const Fetcher& fetcher, Index& index)
+      : request_(request), fetcher_(fetcher), index_(index) {
+    for (const Written& entry : settings_of(request.manifest).entries) {
       const MatchSpec spec = read_spec(entry);
       if (!spec.channel.empty()) channels_[spec.name] = spec.channel;
     }
@@ -54,7 +56,7 @@ class CondaSource final : public Source {
 
   std::vector<Want> wants() override {
     std::vector<Want> result;
-    for (const Written& entry : session_.manifest.conda) {
+    for (const Written& entry : settings_of(request_.manifest).entries) {
       result.push_back({selection(read_spec(entry), entry.text), entry.where});
     }
     return result;
@@ -70,9 +72,11 @@ class CondaSource final : public Source {
   }
 
   Listing list(const std::string& name) override {
-    Listing listing{.priority = name == "python" ? Priority::Component : Priority::System};
+    Listing listing{.priority = name == "python" ? Priority::Product : Priority::System};
     if (is_virtual(name)) {
-      if (const auto candidate = virtual_package(session_, name)) listing.candidates = {*candidate};
+      if (const auto candidate = virtual_package(request_.target, name))
+        listing.candidates = {*candidate};
+      listing.is_virtual = true;
       listing.note =
           name == "__cuda" ? "that is the CUDA that the target's driver runs" : "on the target";
       return listing;
@@ -125,11 +129,10 @@ class CondaSource final : public Source {
                           .constrains = record.constrains};
     if (record.checksum.algorithm != "sha256") {
       package.sha256 =
-          session_.fetcher
-              .keep(*index_.open(record.origin, record.file, ""), record.file, record.checksum)
+          fetcher_.keep(*index_.open(record.origin, record.file, ""), record.file, record.checksum)
               .sha256;
     }
-    if (!record.site_packages.empty()) package.details["site_packages"] = record.site_packages;
+    if (!record.site_packages.empty()) package.details.set(kSitePackages, record.site_packages);
     return package;
   }
 
@@ -174,24 +177,25 @@ class CondaSource final : public Source {
   }
 
   bool is_too_new(const Record& record) const {
-    const std::optional<Written>& as_of = session_.manifest.as_of;
+    const std::optional<Written>& as_of = request_.manifest.as_of;
     if (!as_of || record.name == "python_abi" || !needs_python(record.depends)) return false;
     // Records from before 2018 have no time.
     return record.timestamp_ms == 0
-               ? session_.catalog.month_of(record.name, record.version.text()) > as_of->text
+               ? request_.catalog.month_of(record.name, record.version.text()) > as_of->text
                : record.timestamp_ms >= milliseconds_after(as_of->text);
   }
 
   /// The PyPI projects that a record installs.
   Strings projects_of(const Record& record) const {
-    if (const auto named = python::provided_projects(session_, record.name)) return *named;
+    if (const auto named = python::provided_projects(request_, record.name)) return *named;
     Strings names =
         record.pypi_names.value_or(needs_python(record.depends) ? Strings{record.name} : Strings{});
     for (std::string& name : names) name = fold_name(name);
     return names;
   }
 
-  const Session& session_;
+  const Request& request_;
+  const Fetcher& fetcher_;
   Index& index_;
   std::map<std::string, std::string> channels_;  // For names written as `channel::name`.
   std::map<std::string, Package> packages_;
@@ -209,17 +213,18 @@ MatchSpec read_spec(const Written& entry) {
   return std::move(*spec);
 }
 
-std::unique_ptr<Source> make_source(const Session& session, Index& index) {
-  return std::make_unique<CondaSource>(session, index);
+std::unique_ptr<Source> make_source(const Request& request, const Fetcher& fetcher, Index& index) {
+  return std::make_unique<CondaSource>(request, fetcher, index);
 }
 
-std::optional<std::string> machine_misfit(const Session& session, const LockedPackage& package) {
+std::optional<std::string> machine_incompatibility(const Target& target,
+                                                   const LockedPackage& package) {
   for (const Strings* specs : {&package.depends, &package.constrains}) {
     for (const std::string& text : *specs) {
       const std::optional<MatchSpec> spec =
           is_virtual(text) ? MatchSpec::parse(text) : std::nullopt;
       if (!spec) continue;
-      const std::optional<Candidate> found = virtual_package(session, spec->name);
+      const std::optional<Candidate> found = virtual_package(target, spec->name);
       const std::optional<Version> version = found ? Version::parse(found->version) : std::nullopt;
       if (found && version ? !spec->matches(*version, found->build) : specs == &package.depends) {
         return fmt::format("needs {}, and the target has {}", text,

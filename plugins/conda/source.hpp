@@ -10,9 +10,10 @@ constexpr const char* kSource = "conda";
 /// An entry of the manifest's `conda` section. Throws a Usage error if it is not a match spec.
 MatchSpec read_spec(const Written& entry);
 
-std::unique_ptr<Source> make_source(const Session& session, Index& index);
+std::unique_ptr<Source> make_source(const Request& request, const Fetcher& fetcher, Index& index);
 
 /// What a package asks of the machine's virtual packages and does not get.
-std::optional<std::string> machine_misfit(const Session& session, const LockedPackage& package);
+std::optional<std::string> machine_incompatibility(const Target& target,
+                                                   const LockedPackage& package);
 
 }  // namespace tfprov::conda

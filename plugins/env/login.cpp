@@ -5,7 +5,7 @@
 #include "base/json.hpp"
 #include "base/system.hpp"
 #include "engine/stack/stack.hpp"
-#include "plugins/env/medium.hpp"
+#include "plugins/env/login_store.hpp"
 
 namespace tfprov::env {
 namespace {
@@ -53,13 +53,14 @@ void write_journal(const Path& file, const std::vector<Record>& records) {
   }
 }
 
-std::vector<EnvEdit> edits_of(const Generation& wanted) {
-  if (wanted.recipe.persist.empty()) return {};
+std::vector<EnvEdit> edits_of(const Runtime& runtime, const Generation& wanted) {
+  if (wanted.recipe.persist == Persist::None) return {};
 
   std::vector<EnvEdit> edits{
       {"PATH", EnvEdit::Action::Prepend, (wanted.paths.stack_folder() / "bin").string()}};
   for (const EnvEdit& edit : wanted.recipe.login)
-    edits.push_back(expanded(edit, wanted.paths.prefix, wanted.paths.site_packages()));
+    edits.push_back(
+        expanded(edit, wanted.paths.prefix, runtime.package_folder(wanted.paths.prefix)));
   // A generation of 0.2 may have one. Its launchers set it all the same.
   std::erase_if(edits, [](const EnvEdit& edit) { return edit.holds_secret(); });
   return edits;
@@ -73,91 +74,95 @@ struct Change {
 
 class Login final : public Outside {
  public:
-  Login(const Session& session, Path lock) : session_(session), lock_(std::move(lock)) {}
+  Login(const Runtime& runtime, Progress& progress, Path lock)
+      : runtime_(runtime), progress_(progress), lock_(std::move(lock)) {}
 
   std::vector<Step> steps(const Generation& wanted) const override {
     std::vector<Step> steps;
     if (is_for_another_machine(wanted)) {
-      const bool system = wanted.recipe.persist == "system";
-      for (const EnvEdit& edit : edits_of(wanted))
-        steps.push_back({.kind = "persist",
+      const bool system = wanted.recipe.persist == Persist::System;
+      for (const EnvEdit& edit : edits_of(runtime_, wanted))
+        steps.push_back({.kind = Step::Kind::Persist,
                          .name = edit.name,
                          .detail = describe(edit),
                          .system = system,
                          .elevated = system});
       return steps;
     }
-    const std::unique_ptr<Medium> medium = medium_for(wanted);
-    for (const Change& change : changes(*medium, wanted)) {
+    const std::unique_ptr<LoginStore> login_store = login_store_for(wanted);
+    for (const Change& change : changes(*login_store, wanted)) {
       if (change.from == change.to) continue;
-      steps.push_back({.kind = "persist",
-                       .name = change.record.place,
-                       .detail = diff(medium->lines(change.from), medium->lines(change.to)),
-                       .system = change.record.system,
-                       .elevated = change.record.system});
+      steps.push_back(
+          {.kind = Step::Kind::Persist,
+           .name = change.record.place,
+           .detail = diff(login_store->lines(change.from), login_store->lines(change.to)),
+           .system = change.record.system,
+           .elevated = change.record.system});
     }
     return steps;
   }
 
-  void make_so(const Generation& wanted, Moment moment) const override {
+  void apply(const Generation& wanted, Moment moment) const override {
     const Path file = Stack{wanted.paths.stack_folder()}.login_journal();
-    if (moment != Moment::BeforeSwitch || (wanted.recipe.persist.empty() && !fs::exists(file)))
+    if (moment != Moment::BeforeSwitch ||
+        (wanted.recipe.persist == Persist::None && !fs::exists(file)))
       return;
     fs::create_directories(lock_.parent_path());
     const FileLock lock = FileLock::exclusive(lock_);  // Other stacks edit the same places.
-    const std::unique_ptr<Medium> medium = medium_for(wanted);
+    const std::unique_ptr<LoginStore> login_store = login_store_for(wanted);
     std::vector<Record> journal = read_journal(file);
     bool has_written = false;
-    for (const Change& change : changes(*medium, wanted)) {
+    for (const Change& change : changes(*login_store, wanted)) {
       const Record& record = change.record;
       if (!record.edits.empty()) journal.push_back(record);
       write_journal(file, journal);
       if (change.from != change.to) {
-        session_.progress.say("Editing " + record.place);
-        medium->write(record, change.to);
+        progress_.say("Editing " + record.place);
+        login_store->write(record, change.to);
         has_written = true;
       }
       std::erase_if(journal, [&](const Record& other) { return other.place == record.place; });
       if (!record.edits.empty()) journal.push_back(record);
       write_journal(file, journal);
     }
-    if (has_written) medium->announce();
+    if (has_written) login_store->announce();
   }
 
  private:
   static bool is_for_another_machine(const Generation& wanted) {
-    return wanted.recipe.target.is_windows() != kOnWindows;
+    return !wanted.recipe.target.platform.is_host();
   }
 
-  static std::unique_ptr<Medium> medium_for(const Generation& wanted) {
-    return kOnWindows ? make_registry() : make_profiles(wanted.paths.stack_folder());
+  static std::unique_ptr<LoginStore> login_store_for(const Generation& wanted) {
+    return Platform::host().is_windows() ? make_registry()
+                                         : make_profiles(wanted.paths.stack_folder());
   }
 
-  static std::vector<Change> changes(const Medium& medium, const Generation& wanted) {
+  std::vector<Change> changes(const LoginStore& login_store, const Generation& wanted) const {
     const std::vector<Record> journal =
         read_journal(Stack{wanted.paths.stack_folder()}.login_journal());
-    const std::vector<EnvEdit> edits = edits_of(wanted);
-    std::vector<Record> places = edits.empty()
-                                     ? std::vector<Record>()
-                                     : medium.places(edits, wanted.recipe.persist == "system");
+    const std::vector<EnvEdit> edits = edits_of(runtime_, wanted);
+    std::vector<Record> places =
+        edits.empty() ? std::vector<Record>()
+                      : login_store.places(edits, wanted.recipe.persist == Persist::System);
     for (const Record& old : journal) {
       if (std::ranges::count(places, old.place, &Record::place) == 0)
         places.push_back({old.place, old.system});
     }
     std::vector<Change> found;
     for (Record& record : places) {
-      const Content current = medium.read(record.place);
+      const Content current = login_store.read(record.place);
       std::vector<Record> own;
       std::copy_if(journal.rbegin(), journal.rend(), std::back_inserter(own),
                    [&](const Record& old) { return old.place == record.place; });
-      if (own.size() == 1 && own[0].edits == record.edits && medium.holds(own[0], current))
+      if (own.size() == 1 && own[0].edits == record.edits && login_store.holds(own[0], current))
         continue;
       // Of two records, the one in force goes first.
       std::stable_partition(own.begin(), own.end(),
-                            [&](const Record& old) { return medium.holds(old, current); });
+                            [&](const Record& old) { return login_store.holds(old, current); });
       Content next = current;
-      for (const Record& old : own) next = medium.undo(old, std::move(next));
-      if (!record.edits.empty()) next = medium.redo(record, next, current);
+      for (const Record& old : own) next = login_store.undo(old, std::move(next));
+      if (!record.edits.empty()) next = login_store.redo(record, next, current);
       found.push_back({std::move(record), current, std::move(next)});
     }
     return found;
@@ -180,14 +185,18 @@ class Login final : public Outside {
     return join(lines, "\n");
   }
 
-  const Session& session_;
+  const Runtime& runtime_;
+  Progress& progress_;
   Path lock_;
 };
 
 }  // namespace
 
-std::unique_ptr<Outside> make_login(const Session& session, const Path& home) {
-  return std::make_unique<Login>(session, home / "login.lock");
+void register_plugin(Registry& registry) {
+  registry.outside.emplace_back(
+      [](const Request& /*request*/, const Services& services, const Runtime& runtime) {
+        return std::make_unique<Login>(runtime, services.progress, services.home / "login.lock");
+      });
 }
 
 }  // namespace tfprov::env

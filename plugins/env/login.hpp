@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/plugin.hpp"
+#include "engine/interfaces/registry.hpp"
 
 namespace tfprov::env {
 
 /// `persist`: the login environment, in the shells' profiles or the registry.
-std::unique_ptr<Outside> make_login(const Session& session, const Path& home);
+void register_plugin(Registry& registry);
 
 }  // namespace tfprov::env

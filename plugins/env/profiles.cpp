@@ -3,7 +3,7 @@
 #include "base/process.hpp"
 #include "base/system.hpp"
 #include "engine/stack/shell_code.hpp"
-#include "plugins/env/medium.hpp"
+#include "plugins/env/login_store.hpp"
 
 namespace tfprov::env {
 namespace {
@@ -26,7 +26,7 @@ std::vector<Path> user_profiles() {
 }
 
 /// A marked block in each of the shells' profiles.
-class Profiles final : public Medium {
+class Profiles final : public LoginStore {
  public:
   explicit Profiles(const Path& stack_folder)
       : begin_(fmt::format("# >>> tfprov: {} >>>\n", stack_folder.string())),
@@ -121,7 +121,7 @@ class Profiles final : public Medium {
 
 }  // namespace
 
-std::unique_ptr<Medium> make_profiles(const Path& stack_folder) {
+std::unique_ptr<LoginStore> make_profiles(const Path& stack_folder) {
   return std::make_unique<Profiles>(stack_folder);
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "plugins/env/medium.hpp"
+#include "plugins/env/login_store.hpp"
 
 namespace tfprov::env {
 namespace {
@@ -35,7 +35,7 @@ bool names_lost_generation(const Content& content) {
 }
 
 /// A value for each variable.
-class Registry final : public Medium {
+class Registry final : public LoginStore {
  public:
   std::vector<Record> places(const std::vector<EnvEdit>& edits, bool system) const override {
     std::map<std::string, Record> by_name;
@@ -128,7 +128,7 @@ class Registry final : public Medium {
 
 }  // namespace
 
-std::unique_ptr<Medium> make_registry() {
+std::unique_ptr<LoginStore> make_registry() {
   return std::make_unique<Registry>();
 }
 

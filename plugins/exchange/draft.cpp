@@ -42,15 +42,15 @@ std::string yaml_scalar(const std::string& text) {
   return is_plain ? text : std::string(trim(to_text(Json(text))));
 }
 
-Draft::Entry* Draft::find(std::string_view component) {
-  const auto found = std::ranges::find(stack, component, &std::pair<std::string, Entry>::first);
+Draft::Entry* Draft::find(std::string_view product) {
+  const auto found = std::ranges::find(stack, product, &std::pair<std::string, Entry>::first);
   return found == stack.end() ? nullptr : &found->second;
 }
 
 std::string Draft::text() const {
   std::string text = comment(heading) + (name.empty() ? "" : line("name", {name})) +
                      (stack.empty() ? "" : "stack:\n");
-  for (const auto& [component, entry] : stack) text += line("  " + component, entry);
+  for (const auto& [product, entry] : stack) text += line("  " + product, entry);
   if (without_gpu) text += "target: {gpu: none}\n";
   if (!as_of.value.empty()) text += line("as_of", as_of);
   if (prereleases) text += "prereleases: true\n";

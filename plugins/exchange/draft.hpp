@@ -27,7 +27,7 @@ struct Draft {
   Entry as_of{};
   Strings notes{};
 
-  Entry* find(std::string_view component);
+  Entry* find(std::string_view product);
   std::string text() const;
 };
 

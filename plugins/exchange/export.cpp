@@ -1,19 +1,19 @@
 #include "plugins/exchange/export.hpp"
 
+#include <sstream>
+
 #include <fmt/core.h>
+#include <toml++/toml.h>
 
 #include "base/json.hpp"
 #include "cache/url.hpp"
 #include "plugins/conda/channels.hpp"
 #include "plugins/conda/index.hpp"
 #include "plugins/exchange/draft.hpp"
+#include "plugins/pypi/details.hpp"
 
 namespace tfprov::exchange {
 namespace {
-
-std::string toml_string(const std::string& text) {
-  return std::string(trim(to_text(Json(text))));
-}
 
 std::string lua_string(std::string_view text) {
   std::string literal = "\"";
@@ -25,28 +25,33 @@ std::string lua_string(std::string_view text) {
 
 class Exporter {
  public:
-  Exporter(const Session& session, const Solution& solution)
-      : session_(session), solution_(solution) {}
+  Exporter(const Request& request, const PackagePlugins& plugins, Progress& progress,
+           const Solution& solution)
+      : request_(request), plugins_(plugins), progress_(progress), solution_(solution) {}
 
   std::string pylock() {
-    std::string text = fmt::format(
-        "lock-version = \"1.0\"\ncreated-by = \"tfprov\"\nenvironments = [\"sys_platform == "
-        "'{}'\"]\n",
-        session_.target.is_windows() ? "win32" : "linux");
+    toml::table lock{
+        {"lock-version", "1.0"},
+        {"created-by", "tfprov"},
+        {"environments",
+         toml::array{fmt::format("sys_platform == '{}'",
+                                 request_.target.platform.is_windows() ? "win32" : "linux")}}};
     if (const auto python = solution_.stack.find("python"); python != solution_.stack.end()) {
       const std::vector<uint64_t> numbers = release_numbers(python->second + ".0");
-      text += fmt::format("requires-python = \"=={}.{}.*\"\n", numbers.at(0), numbers.at(1));
+      lock.insert("requires-python", fmt::format("=={}.{}.*", numbers.at(0), numbers.at(1)));
     }
-    const auto packages =
-        take([](const LockedPackage& package) { return package.source == "pypi"; });
-    if (packages.empty()) text += "packages = []\n";
-    for (const LockedPackage* package : packages) {
-      text += fmt::format("\n[[packages]]\nname = {}\n", toml_string(package->name));
-      if (!package->sha256.empty())
-        text += fmt::format("version = {}\n", toml_string(package->version));
-      text += pylock_source(*package) + "\n";
+    toml::array packages;
+    for (const LockedPackage* package :
+         take([](const LockedPackage& p) { return p.source == "pypi"; })) {
+      toml::table entry = pylock_source(*package);
+      entry.insert("name", package->name);
+      if (!package->sha256.empty()) entry.insert("version", package->version);
+      packages.push_back(std::move(entry));
     }
-    return left_out() + text;
+    lock.insert("packages", std::move(packages));
+    std::ostringstream text;
+    text << toml::toml_formatter(lock, toml::format_flags::allow_unicode_strings) << '\n';
+    return left_out() + text.str();
   }
 
   std::string requirements() {
@@ -59,21 +64,21 @@ class Exporter {
   }
 
   std::string explicit_list() {
-    std::string text = fmt::format("# platform: {}\n@EXPLICIT\n", session_.target.platform);
+    std::string text = fmt::format("# platform: {}\n@EXPLICIT\n", request_.target.platform.name);
     for (const LockedPackage* package : in_order(take(is_conda)))
       text += fmt::format("{}#{}\n", address(*package), package->sha256);
     return left_out() + text;
   }
 
   std::string environment() {
-    std::string text = fmt::format("name: {}\nchannels:\n", yaml_scalar(session_.manifest.name));
-    for (const std::string& entry : conda::channel_entries(session_.manifest)) {
+    std::string text = fmt::format("name: {}\nchannels:\n", yaml_scalar(request_.manifest.name));
+    for (const std::string& entry : conda::channel_entries(request_.manifest)) {
       const bool is_name = conda::channel_name(entry) == entry;
       text += fmt::format(
           "  - {}\n",
           yaml_scalar(is_name ? entry
                               : without_secrets(
-                                    conda::locate_channel(entry, session_.manifest.folder()).url)));
+                                    conda::locate_channel(entry, request_.manifest.folder()).url)));
     }
     text += "  - nodefaults\ndependencies:\n";
     bool has_pip = false;
@@ -98,7 +103,7 @@ class Exporter {
              {"version", 1},
              {"components", Json::array()}};
     bom["metadata"]["component"] = {
-        {"type", "application"}, {"name", session_.manifest.name}, {"bom-ref", "the manifest"}};
+        {"type", "application"}, {"name", request_.manifest.name}, {"bom-ref", kTheManifest}};
     std::map<std::string, Strings> needs;
     for (const LockedPackage& package : solution_.packages) {
       Json& component = bom["components"].emplace_back(Json{{"type", "library"},
@@ -109,14 +114,11 @@ class Exporter {
       if (!package.sha256.empty())
         component["hashes"] = Json::array({{{"alg", "SHA-256"}, {"content", package.sha256}}});
       needs[purl(package)];
-      const auto reasons = solution_.reasons.find(package.name);
-      for (const std::string& reason :
-           reasons == solution_.reasons.end() ? Strings() : reasons->second) {
-        const auto user =
-            std::ranges::find(solution_.packages, cut(reason, " ").first, &LockedPackage::name);
-        Strings& list = needs[reason.starts_with("the manifest") || user == solution_.packages.end()
-                                  ? "the manifest"
-                                  : purl(*user)];
+      const auto users = solution_.needed_by.find(package.name);
+      for (const std::string& name :
+           users == solution_.needed_by.end() ? Strings() : users->second) {
+        const auto user = std::ranges::find(solution_.packages, name, &LockedPackage::name);
+        Strings& list = needs[user == solution_.packages.end() ? kTheManifest : purl(*user)];
         if (!has(list, purl(package))) list.push_back(purl(package));
       }
     }
@@ -167,64 +169,75 @@ class Exporter {
   std::string left_out() const {
     if (others_.empty()) return "";
     const std::string names = replace_all(replace_all(join(others_, ", "), "\n", " "), "\r", " ");
-    session_.progress.warn("this format cannot hold " + names);
+    progress_.warn("this format cannot hold " + names);
     return "# The stack also has: " + names + "\n";
   }
 
   std::string address(const LockedPackage& package) const {
-    return without_secrets(session_.plugin(package.source).address(package));
+    return without_secrets(plugins_.downloader(package.source).address(package));
   }
 
   std::string requirement(const LockedPackage& package) const {
     // A maker's build is on no ordinary index.
-    if (package.origin.empty() && package.detail("page").empty())
+    if (package.origin.empty() && package.details.get(pypi::kPage).empty())
       return fmt::format("{}=={}", package.name, package.version);
-    const std::string commit = package.detail("commit");
-    const std::string inside = package.detail("subdirectory");
+    const std::string commit = package.details.get(kCommit);
+    const std::string inside = package.details.get(pypi::kSubdirectory);
     const std::string url =
         (commit.empty() ? address(package) : fmt::format("git+{}@{}", address(package), commit)) +
         (inside.empty() ? "" : "#subdirectory=" + inside);
-    return package.detail("editable").empty() ? fmt::format("{} @ {}", package.name, url)
-                                              : "-e " + url;
+    return !package.details.get(kEditable) ? fmt::format("{} @ {}", package.name, url)
+                                           : "-e " + url;
   }
 
-  std::string pylock_source(const LockedPackage& package) const {
+  /// An entry of `packages`, with only the key that says where it comes from.
+  toml::table pylock_source(const LockedPackage& package) const {
     const std::string url = address(package);
-    const std::string inside =
-        package.detail("subdirectory").empty()
-            ? ""
-            : ", subdirectory = " + toml_string(package.detail("subdirectory"));
-    if (const std::string commit = package.detail("commit"); !commit.empty())
-      return fmt::format("vcs = {{type = \"git\", url = {}, commit-id = {}{}}}", toml_string(url),
-                         toml_string(commit), inside);
-    if (package.sha256.empty())
-      return fmt::format("directory = {{path = {}, editable = {}{}}}",
-                         toml_string(local_path(url).value_or("").string()),
-                         !package.detail("editable").empty(), inside);
     const std::optional<Path> path = local_path(url);
-    const std::string file =
-        fmt::format("{} = {}, hashes = {{sha256 = {}}}", path ? "path" : "url",
-                    toml_string(path ? path->string() : url), toml_string(package.sha256));
-    if (!package.origin.empty()) return fmt::format("archive = {{{}{}}}", file, inside);
-    const std::string named = fmt::format("{{name = {}, {}}}", toml_string(package.file), file);
-    return package.from_source ? "sdist = " + named : fmt::format("wheels = [{}]", named);
+    const auto entry = [](const char* key, auto value) {
+      toml::table table;
+      table.insert(key, std::move(value));
+      return table;
+    };
+    toml::table source;
+    if (package.details.has(pypi::kSubdirectory))
+      source.insert("subdirectory", package.details.get(pypi::kSubdirectory));
+    if (package.details.has(kCommit)) {
+      source.insert("type", "git");
+      source.insert("url", url);
+      source.insert("commit-id", package.details.get(kCommit));
+      return entry("vcs", std::move(source));
+    }
+    source.insert(path ? "path" : "url", path ? path->string() : url);
+    if (package.sha256.empty()) {
+      source.insert("editable", package.details.get(kEditable));
+      return entry("directory", std::move(source));
+    }
+    source.insert("hashes", entry("sha256", package.sha256));
+    if (!package.origin.empty()) return entry("archive", std::move(source));
+    source.insert("name", package.file);
+    return package.from_source ? entry("sdist", std::move(source))
+                               : entry("wheels", toml::array{std::move(source)});
   }
 
-  const Session& session_;
+  const Request& request_;
+  const PackagePlugins& plugins_;
+  Progress& progress_;
   const Solution& solution_;
   Strings others_;
 };
 
 }  // namespace
 
-std::string export_solution(const Session& session, const Solution& solution,
+std::string export_solution(const Request& request, const PackagePlugins& plugins,
+                            Progress& progress, const Solution& solution,
                             const std::string& format) {
   for (const LockedPackage& package : solution.packages) {
     if (package.incomplete)
       throw Error({.what = "cannot export " + package.label() + ", which is not locked yet",
                    .remedy = "run `tfprov lock` first"});
   }
-  Exporter exporter(session, solution);
+  Exporter exporter(request, plugins, progress, solution);
   if (format == "pylock") return exporter.pylock();
   if (format == "requirements") return exporter.requirements();
   if (format == "explicit") return exporter.explicit_list();

@@ -4,6 +4,7 @@
 
 #include "base/process.hpp"
 #include "plugins/conda/spec.hpp"
+#include "plugins/exchange/import_facts.hpp"
 #include "plugins/pypi/requirement.hpp"
 
 namespace tfprov::exchange {
@@ -75,18 +76,10 @@ std::string cuda_named_in(std::string_view text, std::string_view mark) {
              : fmt::format("{}.{}", digits.substr(0, digits.size() - 1), digits.back());
 }
 
-/// The members or items that the catalog's files have under a key of `imports`.
-std::vector<Yaml> section(const Catalog& catalog, const char* key) {
-  std::vector<Yaml> values;
-  for (auto [next, end] = catalog.plugin_sections.equal_range("imports"); next != end; ++next)
-    std::ranges::copy(next->second[key].children, std::back_inserter(values));
-  return values;
-}
-
 class Lifter {
  public:
-  Lifter(Project project, const Judge& judge, Path folder)
-      : project_(std::move(project)), judge_(judge), folder_(std::move(folder)) {
+  Lifter(Project project, const Compatibility& compatibility, Path folder)
+      : project_(std::move(project)), compatibility_(compatibility), folder_(std::move(folder)) {
     draft_ = {
         .heading = "Made by `tfprov init` from " + project_.files.at(0).filename().string() + ".",
         .name = is_stack_name(project_.name) && project_.name != "base" ? project_.name : "",
@@ -105,7 +98,7 @@ class Lifter {
     is_export_ = is_listed("ca-certificates") || is_listed("openssl") || is_listed("vc");
     draft_.without_gpu = is_listed("cpuonly");
     take_sources();
-    for (const Yaml& component : facts("lifted")) lift(component.key, component.texts());
+    for (const auto& [product, patterns] : facts_.lifted) lift(product, patterns);
     for (const Item& item : items_) keep(item);
     date(as_of);
     for (const auto& [reason, names] : changed_)
@@ -115,16 +108,6 @@ class Lifter {
   }
 
  private:
-  const std::vector<Yaml>& facts(const char* key) const {
-    const auto known = sections_.find(key);
-    return known != sections_.end() ? known->second : sections_[key] = section(judge_.catalog, key);
-  }
-
-  bool is(const char* key, const std::string& name) const {
-    return std::ranges::any_of(
-        facts(key), [&](const Yaml& pattern) { return glob_match(pattern.text(), name); });
-  }
-
   /// The manifest is meant to be committed.
   void leave_out_credentials() {
     Strings cleaned;
@@ -136,8 +119,7 @@ class Lifter {
       }
     }
     for (std::string& note : draft_.notes) note = redact(note);
-    for (auto& component : draft_.stack)
-      component.second.comment = redact(component.second.comment);
+    for (auto& product : draft_.stack) product.second.comment = redact(product.second.comment);
     for (const std::string& entry : cleaned) draft_.notes.push_back(credentials_note(entry));
   }
 
@@ -158,7 +140,7 @@ class Lifter {
   }
 
   bool is_known_site(const std::string& url) {
-    if (std::ranges::none_of(judge_.catalog.sites,
+    if (std::ranges::none_of(compatibility_.catalog.sites,
                              [&](const auto& site) { return url.starts_with(site.second); }))
       return false;
     if (std::string cuda = cuda_named_in(url, "/cu"); !cuda.empty()) index_cuda_ = std::move(cuda);
@@ -186,19 +168,19 @@ class Lifter {
     for (const Item& item : items_) channels.push_back(item.channel);
     channels.emplace_back("conda-forge");
     for (const std::string& channel : channels) {
-      if (is("channels", channel) && !has(changed_[kReplaced], channel))
+      if (glob_match_any(facts_.channels, channel) && !has(changed_[kReplaced], channel))
         changed_[kReplaced].push_back(channel);
-      if (!is("channels", channel) && !channel.empty() && !has(draft_.channels, channel))
+      if (!glob_match_any(facts_.channels, channel) && !channel.empty() &&
+          !has(draft_.channels, channel))
         draft_.channels.push_back(channel);
     }
     if (draft_.channels.size() == 1) draft_.channels.clear();
   }
 
-  void lift(const std::string& component, const Strings& patterns) {
-    // Old patch releases of these are seldom to be had, and seldom matter.
-    const bool is_loose = has(Strings{"python", "cuda", "cudnn"}, component);
+  void lift(const std::string& product, const Strings& patterns) {
+    const bool is_loose = has(facts_.minor_only, product);
     std::optional<Draft::Entry> entry;
-    if (component == "cuda" && !label_cuda_.empty())
+    if (product == "cuda" && !label_cuda_.empty())
       entry = {label_cuda_, "From the framework's build."};
     for (const std::string& pattern : patterns) {
       std::erase_if(items_, [&](const Item& item) {
@@ -217,16 +199,17 @@ class Lifter {
         return is_loose ? !item.name.starts_with("nvidia-") : versions.has_value();
       });
     }
-    if (component == "cuda" && (!entry || entry->value == "*") && !index_cuda_.empty())
+    if (product == "cuda" && (!entry || entry->value == "*") && !index_cuda_.empty())
       entry = {index_cuda_, "From the address of an index."};
-    if (entry && !(draft_.without_gpu && component.starts_with("cud")))
-      draft_.stack.emplace_back(component, *entry);
+    const Product* known = compatibility_.catalog.product(product);
+    if (entry && !(draft_.without_gpu && known != nullptr && known->selects_gpu))
+      draft_.stack.emplace_back(product, *entry);
   }
 
   /// Python's name for the one platform that has it.
   std::string platform_of(const std::string& name) const {
-    for (const Yaml& platform : facts("only_on")) {
-      if (glob_match_any(platform.texts(), name)) return platform.key;
+    for (const auto& [platform, patterns] : facts_.only_on) {
+      if (glob_match_any(patterns, name)) return platform;
     }
     return "";
   }
@@ -237,14 +220,16 @@ class Lifter {
     const char* reason = nullptr;
     if (item.is_conda && has(pip_names_, item.name))
       reason = "left out of `conda`, since `pip` has them";
-    if (item.is_conda && is_export_ && is("runtime", item.name) && !is("not_runtime", item.name))
+    if (item.is_conda && is_export_ && glob_match_any(facts_.runtime, item.name) &&
+        !glob_match_any(facts_.not_runtime, item.name))
       reason = "left to the packages that need them";
     if (item.is_conda && !platform.empty() &&
-        (is_export_ || platform != (judge_.target.is_windows() ? "win32" : "linux")))
+        (is_export_ ||
+         platform != (compatibility_.target.platform.is_windows() ? "win32" : "linux")))
       reason = "left out, as packages of one platform";
-    if (item.is_conda && is("derived", item.name))
+    if (item.is_conda && glob_match_any(facts_.derived, item.name))
       reason = "left to `stack`; for a compiler, give `cuda` the component `nvcc`";
-    if (!item.is_conda && is("leftovers", item.name))
+    if (!item.is_conda && glob_match_any(facts_.leftovers, item.name))
       reason = "left out, since they are not of the project";
     if (reason != nullptr) return changed_[reason].push_back(item.name);
 
@@ -255,7 +240,8 @@ class Lifter {
           platform.empty() ? item.text
                            : fmt::format("{}; sys_platform == '{}'", item.text, platform));
     }
-    if (is("as_wheels", item.name) && pip_item(item.name + item.versions).name == item.name) {
+    if (glob_match_any(facts_.as_wheels, item.name) &&
+        pip_item(item.name + item.versions).name == item.name) {
       changed_["moved from `conda` to `pip`, where the framework comes from"].push_back(item.name);
       return draft_.pip.push_back(item.name + item.versions);
     }
@@ -266,8 +252,9 @@ class Lifter {
         "build strings are left out, since they are of one channel and platform";
     if (has_build && !has(draft_.notes, note)) draft_.notes.push_back(note);
     const std::string spec = has_build ? fmt::format("{}={}", parts[0], parts[1]) : item.text;
-    draft_.conda.push_back(
-        item.channel.empty() || is("channels", item.channel) ? spec : item.channel + "::" + spec);
+    draft_.conda.push_back(item.channel.empty() || glob_match_any(facts_.channels, item.channel)
+                               ? spec
+                               : item.channel + "::" + spec);
   }
 
   /// An entry or index with its path, if it is one, as the manifest's folder sees it.
@@ -305,15 +292,15 @@ class Lifter {
           "git has no date for the file, so open ranges get today's versions; for those of its "
           "time, add `as_of`");
     }
-    // A framework's wheels tell which Python it takes.
     const Draft::Entry* python = draft_.find("python");
-    if (draft_.find("tensorflow") != nullptr || draft_.find("pytorch") != nullptr ||
+    const auto is_lifted = [&](const std::string& name) { return draft_.find(name) != nullptr; };
+    if (std::ranges::any_of(facts_.decide_python, is_lifted) ||
         (python != nullptr && python->value != "*"))
       return;
     std::string newest;
-    for (const Yaml& release :
-         draft_.as_of.value.empty() ? std::vector<Yaml>() : facts("pythons")) {
-      if (newest.empty() || release.text() <= draft_.as_of.value) newest = release.key;
+    for (const auto& [version, month] : facts_.pythons) {
+      if (!draft_.as_of.value.empty() && (newest.empty() || month <= draft_.as_of.value))
+        newest = version;
     }
     if (!newest.empty() && python == nullptr)
       draft_.stack.insert(draft_.stack.begin(), {"python", {"<=" + newest, "Of that time."}});
@@ -324,7 +311,8 @@ class Lifter {
   static constexpr const char* kSaid = "`stack` also stands for";
 
   Project project_;
-  const Judge& judge_;
+  const Compatibility& compatibility_;
+  const ImportFacts& facts_ = compatibility_.catalog.sections.get<ImportFacts>();
   Path folder_;
   Draft draft_;
   std::vector<Item> items_;
@@ -333,29 +321,29 @@ class Lifter {
   std::string label_cuda_;
   std::string index_cuda_;
   bool is_export_ = false;
-  mutable std::map<std::string, std::vector<Yaml>> sections_;
 };
 
 }  // namespace
 
-Draft lift(Project project, const Judge& judge, const Path& folder, const std::string& as_of) {
+Draft lift(Project project, const Compatibility& compatibility, const Path& folder,
+           const std::string& as_of) {
   if (project.pip.empty() && project.conda.empty())
     fail_at({project.files.at(0).string()}, "it names no package",
             "give the file that lists the project's dependencies");
-  return Lifter(std::move(project), judge, folder).run(as_of);
+  return Lifter(std::move(project), compatibility, folder).run(as_of);
 }
 
-Draft starter(const Judge& judge) {
-  const std::string framework = section(judge.catalog, "starter").back().text();
+Draft starter(const Compatibility& compatibility) {
+  const std::string framework = compatibility.catalog.sections.get<ImportFacts>().starter;
   const Build* newest = nullptr;
-  for (const Build& build : judge.catalog.builds) {
-    if (build.component == framework && is_for(build.platform, judge.target.platform) &&
-        judge.objections(build).empty())
+  for (const Build& build : compatibility.catalog.builds) {
+    if (build.product == framework && build.platforms.includes(compatibility.target.platform) &&
+        compatibility.objections(build).empty())
       newest = &build;
   }
   return {.heading =
               fmt::format("Made by `tfprov init`; {}. `tfprov search` lists the other frameworks.",
-                          judge.target.reason),
+                          compatibility.target.reason),
           .stack = {{framework,
                      {newest != nullptr ? newest->versions.text() : "*",
                       "CUDA and Python are derived."}}},

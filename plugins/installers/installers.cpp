@@ -42,10 +42,11 @@ struct Record {
 
 class Installers final : public Outside {
  public:
-  Installers(const Session& session, Path folder) : session_(session), folder_(std::move(folder)) {}
+  Installers(const Request& request, const Fetcher& fetcher, Progress& progress, Path folder)
+      : request_(request), fetcher_(fetcher), progress_(progress), folder_(std::move(folder)) {}
 
   std::vector<Step> steps(const Generation& wanted) const override {
-    const bool is_here = wanted.recipe.target.is_windows() == kOnWindows;
+    const bool is_here = wanted.recipe.target.platform.is_host();
     std::vector<Step> steps;
     for (const Installer& installer : wanted.recipe.installers) {
       if (is_here && is_installed(installer)) continue;
@@ -54,7 +55,7 @@ class Installers final : public Outside {
                     "sha256 " + installer.sha256};
       if (!installer.uninstall.empty())
         lines.push_back("undone by " + join(installer.uninstall, " "));
-      steps.push_back({.kind = "installer",
+      steps.push_back({.kind = Step::Kind::Installer,
                        .name = installer.name,
                        .detail = join(lines, "\n"),
                        .system = true,
@@ -65,7 +66,7 @@ class Installers final : public Outside {
       const Installer& installer = record.installer;
       if (record.is_needed_beside(stack_of(wanted)) || !is_installed(installer)) continue;
       const bool stays = installer.uninstall.empty();
-      steps.push_back({.kind = "uninstaller",
+      steps.push_back({.kind = Step::Kind::Uninstaller,
                        .name = installer.name,
                        .detail = stays ? "it has none, so it stays installed"
                                        : "runs " + join(installer.uninstall, " "),
@@ -75,7 +76,7 @@ class Installers final : public Outside {
     return steps;
   }
 
-  void make_so(const Generation& wanted, Moment moment) const override {
+  void apply(const Generation& wanted, Moment moment) const override {
     if (moment == Moment::BeforeSwitch ||
         (wanted.recipe.installers.empty() && dropped(wanted).empty()))
       return;
@@ -115,12 +116,12 @@ class Installers final : public Outside {
     if (is_there) return record.write();
 
     record.installer = installer;
-    fetch(session_, installer, record.file());
+    fetch(request_, fetcher_, installer, record.file());
     record.write();
-    session_.progress.say("Running the installer of " + installer.name);
-    if (run(installer, install_command(with_secrets(installer, session_.manifest), record.file()),
+    progress_.say("Running the installer of " + installer.name);
+    if (run(installer, install_command(with_secrets(installer, request_.manifest), record.file()),
             "install")) {
-      session_.progress.warn(installer.name + " needs the machine to be restarted");
+      progress_.warn(installer.name + " needs the machine to be restarted");
     } else if (!is_installed(installer)) {
       throw Error(
           {.what = "cannot install " + installer.name,
@@ -136,25 +137,30 @@ class Installers final : public Outside {
     }
     const Installer& installer = record.installer;
     if (is_installed(installer) && installer.uninstall.empty()) {
-      session_.progress.warn(installer.name + " has no `uninstall`, so it stays installed");
+      progress_.warn(installer.name + " has no `uninstall`, so it stays installed");
     } else if (is_installed(installer)) {
-      session_.progress.say("Uninstalling " + installer.name);
+      progress_.say("Uninstalling " + installer.name);
       if (run(installer, uninstall_command(installer, record.file()), "uninstall"))
-        session_.progress.warn("uninstalling " + installer.name +
-                               " needs the machine to be restarted");
+        progress_.warn("uninstalling " + installer.name + " needs the machine to be restarted");
     }
     fs::remove(record.folder / "record.json");
     fs::remove_all(record.folder);
   }
 
-  const Session& session_;
+  const Request& request_;
+  const Fetcher& fetcher_;
+  Progress& progress_;
   Path folder_;
 };
 
 }  // namespace
 
-std::unique_ptr<Outside> make_installers(const Session& session, const Path& home) {
-  return std::make_unique<Installers>(session, home / "installers");
+void register_plugin(Registry& registry) {
+  registry.outside.emplace_back(
+      [](const Request& request, const Services& services, const Runtime& /*runtime*/) {
+        return std::make_unique<Installers>(request, services.fetcher, services.progress,
+                                            services.home / "installers");
+      });
 }
 
 }  // namespace tfprov::installers

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/plugin.hpp"
+#include "engine/interfaces/registry.hpp"
 
 namespace tfprov::installers {
 
-/// `installers`. What one has installed is recorded below `home` with the stacks that list it, and
-/// is uninstalled when the last of them lets go. What was there before is never uninstalled.
-std::unique_ptr<Outside> make_installers(const Session& session, const Path& home);
+/// `installers`. What one has installed is recorded below TFPROV_HOME with the stacks that list it,
+/// and is uninstalled when the last of them lets go. What was there before is never uninstalled.
+void register_plugin(Registry& registry);
 
 }  // namespace tfprov::installers

@@ -30,22 +30,22 @@ std::string filled_in(std::string_view text, const Installer& installer, const P
   return result.append(text);
 }
 
-std::string url_of(const Session& session, const Installer& installer) {
-  const Manifest& manifest = session.manifest;
+std::string url_of(const Request& request, const Fetcher& fetcher, const Installer& installer) {
+  const Manifest& manifest = request.manifest;
   if (!installer.place.empty() && !is_url(installer.place))
     return to_url(installer.place, manifest.folder());
   for (const std::string& copy : file_source_urls(manifest, installer.file)) {
-    if (session.fetcher.has_file(copy)) return copy;
+    if (fetcher.has_file(copy)) return copy;
   }
   // What is stored has no credentials.
-  for (const Yaml& entry : manifest.installers) {
-    if (entry.kind == Yaml::Kind::Map && entry["url"] &&
-        address_for_lock(entry["url"].text()) == installer.place)
-      return entry["url"].text();
+  for (const InstallerEntry& entry : manifest.installers) {
+    if (entry.origin && is_url(entry.origin->place) &&
+        address_for_lock(entry.origin->place) == installer.place)
+      return entry.origin->place;
   }
   if (!installer.place.empty()) return installer.place;
   if (const auto url = installer.site.empty() ? std::nullopt
-                                              : site_url(session.catalog, manifest, installer.site))
+                                              : site_url(request.catalog, manifest, installer.site))
     return *url;
   throw Error(
       {.code = ErrorCode::NotFound,
@@ -64,10 +64,11 @@ bool is_installed(const Installer& installer) {
   return value && release_numbers(trim(value->text, "vV ")) >= release_numbers(installer.at_least);
 }
 
-void fetch(const Session& session, const Installer& installer, const Path& file) {
+void fetch(const Request& request, const Fetcher& fetcher, const Installer& installer,
+           const Path& file) {
   if (fs::exists(file) && sha256_of_file(file) == installer.sha256) return;
-  const Download download = session.fetcher.keep(
-      *session.fetcher.open({.url = url_of(session, installer), .sha256 = installer.sha256}).body,
+  const Download download = fetcher.keep(
+      *fetcher.open({.url = url_of(request, fetcher, installer), .sha256 = installer.sha256}).body,
       installer.file, {"sha256", installer.sha256});
   fs::create_directories(file.parent_path());
   fs::rename(download.file, file);
@@ -96,23 +97,23 @@ Strings uninstall_command(const Installer& installer, const Path& file) {
   return command;
 }
 
-bool run(const Installer& installer, const Strings& command, const std::string& deed) {
+bool run(const Installer& installer, const Strings& command, const std::string& action) {
   const Outcome outcome = run_captured({command});
   const uint64_t status = static_cast<uint32_t>(outcome.code);
   if (outcome.end == Outcome::End::Exited &&
       (has(installer.accepted, status) || has(installer.restart, status)))
     return has(installer.restart, status);
   throw Error(
-      {.what = fmt::format("cannot {} {}", deed, installer.name),
+      {.what = fmt::format("cannot {} {}", action, installer.name),
        .cause = outcome.describe(),
        .remedy = "fix what it reports; if that status means success, list it under `accept`"});
 }
 
 Installer with_secrets(Installer installer, const Manifest& manifest) {
-  for (const Yaml& entry : manifest.installers) {
-    if (entry.kind == Yaml::Kind::Map && installer_name(entry) == installer.name &&
-        redacted(entry["args"].texts(), manifest.secrets()) == installer.arguments)
-      installer.arguments = entry["args"].texts();
+  for (const InstallerEntry& entry : manifest.installers) {
+    if (entry.name == installer.name && entry.arguments &&
+        redacted(*entry.arguments, manifest.secrets()) == installer.arguments)
+      installer.arguments = *entry.arguments;
   }
   return installer;
 }

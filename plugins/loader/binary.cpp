@@ -7,6 +7,8 @@ namespace {
 
 constexpr uint64_t kMostEntries = 1 << 16;  // Bounds every walk through a damaged file.
 
+constexpr uint64_t kPe64Bit = 0x20B;
+
 /// The addresses of a file's mapped parts.
 class AddressSpace {
  public:
@@ -69,7 +71,7 @@ void read_dynamic(Fields table, const AddressSpace& space, Binary& binary) {
 Binary parse_elf(Fields file) {
   enum Type : uint64_t { Load = 1, Dynamic = 2, Stack = 0x6474E551, DynamicSymbols = 11 };
   // With no header for it, the stack is executable.
-  Binary binary{.executable_stack = true};
+  Binary binary{.machine = file.number(18, 2), .executable_stack = true};
   AddressSpace space;
   Fields dynamic;
   for (uint64_t i = 0; i < file.number(56, 2); ++i) {
@@ -97,7 +99,7 @@ Binary parse_elf(Fields file) {
 
 /// Delayed imports are left out: they are loaded only if they are called.
 Binary parse_pe(Fields file, Fields header) {
-  Binary binary{.is_pe = true};
+  Binary binary{.is_pe = true, .machine = header.number(4, 2)};
   AddressSpace space;
   for (uint64_t i = 0; i < header.number(6, 2); ++i) {
     const Fields section = header.from(24 + header.number(20, 2) + i * 40);
@@ -117,9 +119,9 @@ Binary parse_pe(Fields file, Fields header) {
 
 std::optional<Binary> Binary::parse(std::string_view bytes) {
   const Fields file{bytes};
-  if (bytes.starts_with("\177ELF\2\1") && file.number(18, 2) == 62) return parse_elf(file);
+  if (bytes.starts_with("\177ELF\2\1")) return parse_elf(file);
   const Fields header = file.from(file.number(60, 4));
-  if (bytes.starts_with("MZ") && header.number(0, 4) == 0x4550 && header.number(4, 2) == 0x8664)
+  if (bytes.starts_with("MZ") && header.number(0, 4) == 0x4550 && header.number(24, 2) == kPe64Bit)
     return parse_pe(file, header);
   return std::nullopt;
 }

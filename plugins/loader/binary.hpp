@@ -10,9 +10,10 @@
 
 namespace tfprov::loader {
 
-/// What an ELF or PE file for x86-64 tells the loader. Its views are into the file's bytes.
+/// What an 64-bit ELF or PE file tells the loader. Its views are into the file's bytes.
 struct Binary {
   bool is_pe = false;
+  uint64_t machine = 0;  // The processor, as its format numbers it.
   std::string_view soname{};
   std::vector<std::string_view> needed{};
   std::string_view rpath{};

@@ -9,7 +9,8 @@ std::vector<Path> folders_in(std::string_view list, const Path& origin) {
   std::vector<Path> folders;
   for (const std::string_view folder : words(list, {&kPathListSeparator, 1})) {
     folders.emplace_back(
-        replace_all(replace_all(kOnWindows ? trim(folder, "\"") : folder, "${ORIGIN}", "$ORIGIN"),
+        replace_all(replace_all(Platform::host().is_windows() ? trim(folder, "\"") : folder,
+                                "${ORIGIN}", "$ORIGIN"),
                     "$ORIGIN", origin.string()));
   }
   return folders;
@@ -21,7 +22,7 @@ const std::vector<Path>& system_folders() {
 }
 
 std::vector<Path> files_named(const Path& folder, const std::string& name, bool any_case) {
-  if (!any_case || (kOnWindows && !has(name, '*'))) return glob(folder, name);
+  if (!any_case || (Platform::host().is_windows() && !has(name, '*'))) return glob(folder, name);
   std::vector<Path> files = glob(folder, "*");
   std::erase_if(
       files, [&](const Path& file) { return !glob_match(name, lower(file.filename().string())); });
@@ -35,12 +36,13 @@ bool is_below(const Path& file, const Path& folder) {
 
 }  // namespace
 
-Image::Image(const Subject& subject, bool is_windows, Strings system)
+Image::Image(const Subject& subject, const Platform& platform, Strings system)
     : subject_(subject),
-      is_windows_(is_windows),
+      is_windows_(platform.is_windows()),
+      machine_(platform.binary_machine),
       system_(std::move(system)),
       own_folders_(subject.sites) {
-  const std::string variable = is_windows ? "PATH" : "LD_LIBRARY_PATH";
+  const std::string variable = platform.library_variable();
   search_path_ = folders_in(subject.environment()[variable], {});
   own_folders_.push_back(subject.prefix);
   for (const auto* edits : {&subject.activation.edits, &subject.activation.last_edits}) {
@@ -48,7 +50,8 @@ Image::Image(const Subject& subject, bool is_windows, Strings system)
       if (fold_case(edit.name) == variable) own_folders_.emplace_back(edit.value);
     }
   }
-  if (!subject.python.empty() && fs::exists(subject.python)) load(fs::canonical(subject.python));
+  if (!subject.interpreter.empty() && fs::exists(subject.interpreter))
+    load(fs::canonical(subject.interpreter));
 }
 
 bool Image::is_own(const Path& file) const {
@@ -70,7 +73,7 @@ const Module* Image::add(const Path& file, const Module* loader) {
     return nullptr;
   }
   std::optional<Binary> binary = Binary::parse(mapped->bytes());
-  if (!binary || binary->is_pe != is_windows_) return nullptr;
+  if (!binary || binary->is_pe != is_windows_ || binary->machine != machine_) return nullptr;
   const Module& module =
       modules_.emplace_back(Module{file, std::move(mapped), std::move(*binary), loader});
   for (const std::string& name : {file.string(), is_windows_ ? file.filename().string()
@@ -91,7 +94,7 @@ std::vector<Path> Image::folders_for(const Module* asker, const std::vector<Path
     if (is_windows_) folders.push_back(next->path.parent_path());
     if (!next->binary.runpath) add(folders_in(next->binary.rpath, next->path.parent_path()));
   }
-  if (is_windows_ && kOnWindows) add(system_folders());
+  if (is_windows_ && Platform::host().is_windows()) add(system_folders());
   add(search_path_);
   if (has_runpath) add(folders_in(asker->binary.runpath.value_or(""), asker->path.parent_path()));
   add(more);
@@ -141,7 +144,7 @@ void Image::load_imports(const std::vector<Path>& more) {
 
 const Module* Image::load(const Path& file, const std::vector<Path>& more) {
   const Module* module =
-      add(file, modules_.empty() || subject_.python.empty() ? nullptr : &modules_[0]);
+      add(file, modules_.empty() || subject_.interpreter.empty() ? nullptr : &modules_[0]);
   load_imports(more);
   return module;
 }

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/verify/check.hpp"
+#include "engine/interfaces/check.hpp"
 #include "plugins/loader/binary.hpp"
 
 namespace tfprov::loader {
@@ -35,7 +35,7 @@ struct Shadow {
 class Image {
  public:
   /// `system` has patterns for the DLLs that Windows itself supplies.
-  Image(const Subject& subject, bool is_windows, Strings system);
+  Image(const Subject& subject, const Platform& platform, Strings system);
 
   /// Loads a file and all that it needs. `more` are folders that its package's code adds.
   /// Empty if it is not a library for this machine.
@@ -60,6 +60,7 @@ class Image {
 
   const Subject& subject_;
   bool is_windows_;
+  uint64_t machine_;
   Strings system_;
   std::vector<Path> search_path_;
   std::vector<Path> own_folders_;

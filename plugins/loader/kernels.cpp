@@ -30,8 +30,9 @@ GpuCode code_in(const std::vector<Path>& files) {
 }  // namespace
 
 Verdict check_kernels(const CheckContext& context, const std::vector<const CatalogRule*>& rules) {
-  const std::vector<Gpu>& gpus =
-      context.judge.target.gpus.empty() ? context.machine().gpus : context.judge.target.gpus;
+  const std::vector<Gpu>& gpus = context.compatibility.target.gpus.empty()
+                                     ? context.machine().gpus
+                                     : context.compatibility.target.gpus;
   Strings lines;
   bool fails = false;
   for (const CatalogRule* rule : rules) {
@@ -50,7 +51,7 @@ Verdict check_kernels(const CheckContext& context, const std::vector<const Catal
       lines.back() += fmt::format("; {} {} ({})",
                                   compiles ? "the driver must compile them for" : "none runs on",
                                   gpu.name, gpu.capability);
-      fails = fails || (!compiles && !context.judge.ignores(name + "-kernels"));
+      fails = fails || (!compiles && !context.compatibility.ignores(name + "-kernels"));
     }
   }
   if (fails)

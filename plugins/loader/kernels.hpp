@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/verify/check.hpp"
+#include "engine/interfaces/check.hpp"
 
 namespace tfprov::loader {
 

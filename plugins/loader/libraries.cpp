@@ -14,9 +14,9 @@ class LibraryCheck {
   explicit LibraryCheck(const CheckContext& context)
       : context_(context),
         subject_(context.subject),
-        catalog_(context.judge.catalog),
-        is_windows_(context.judge.target.is_windows()),
-        image_(subject_, is_windows_, catalog_.system_libraries) {}
+        catalog_(context.compatibility.catalog),
+        is_windows_(context.compatibility.target.platform.is_windows()),
+        image_(subject_, context.compatibility.target.platform, catalog_.system_libraries) {}
 
   Verdict run(const std::vector<const CatalogRule*>& rules) {
     const size_t at_start = image_.modules().size();
@@ -24,11 +24,11 @@ class LibraryCheck {
     const size_t certain = image_.misses().size();
     for (const Path& file : requested_extensions(subject_)) image_.load(file);
 
-    for (size_t i = 0; i < image_.misses().size(); ++i) judge(image_.misses()[i], i >= certain);
-    for (const Shadow& shadow : image_.shadows()) judge(shadow);
+    for (size_t i = 0; i < image_.misses().size(); ++i) examine(image_.misses()[i], i >= certain);
+    for (const Shadow& shadow : image_.shadows()) examine(shadow);
     for (const Module& module : image_.modules())
-      is_windows_ ? judge_path_use(module) : judge_versions(module);
-    if (!is_windows_) judge_stacks(at_start);
+      is_windows_ ? examine_path_use(module) : examine_versions(module);
+    if (!is_windows_) examine_stacks(at_start);
 
     if (!faults_.empty())
       return {CheckResult::Status::Failed, join(faults_, "\n"), join(remedies_, "\n")};
@@ -101,7 +101,7 @@ class LibraryCheck {
 
   /// From 3.8 on, Python finds an extension's DLLs on PATH only if some code has added that folder.
   /// A stack's own start-up does, and conda's Pythons do for their own folders.
-  void judge_path_use(const Module& module) {
+  void examine_path_use(const Module& module) {
     const LockedPackage* python = catalog_.find("python", context_.packages);
     const Module* extension = module.loader;
     if (python == nullptr || release_numbers(python->version) < std::vector<uint64_t>{3, 8} ||
@@ -123,13 +123,13 @@ class LibraryCheck {
                       module.path.parent_path().string()));
   }
 
-  void judge(const Miss& miss, bool may_be_preloaded) {
+  void examine(const Miss& miss, bool may_be_preloaded) {
     if (!judged_.insert(miss.name).second) return;
     const std::string what = miss.is_import
                                  ? fmt::format("{} needs {}", shown(miss.asker->path), miss.name)
                                  : fmt::format("{} loads {}", openers_[miss.name], miss.name);
     if (has(catalog_.driver_libraries, lower(miss.name))) {
-      if (!context_.machine().gpus.empty() && is_windows_ == kOnWindows)
+      if (!context_.machine().gpus.empty() && context_.compatibility.target.platform.is_host())
         return;  // This process has found it.
       lacks_driver_ = true;
       context_.lacking.push_back(lower(miss.name));
@@ -143,7 +143,7 @@ class LibraryCheck {
       return fault(fmt::format("{}, which is not on the search path, though it is in {}", what,
                                shown(stray->parent_path())),
                    fmt::format("put {} on {}", stray->parent_path().string(),
-                               is_windows_ ? "PATH" : "LD_LIBRARY_PATH"));
+                               context_.compatibility.target.platform.library_variable()));
     }
     const auto known = std::ranges::find_if(catalog_.library_remedies, [&](const auto& entry) {
       return glob_match(entry.first, lower(miss.name));
@@ -155,7 +155,7 @@ class LibraryCheck {
   }
 
   /// Another copy is a fault only where it wins and lacks what the subject's own would supply.
-  void judge(const Shadow& shadow) {
+  void examine(const Shadow& shadow) {
     const Module& winner = *shadow.winner;
     if (image_.is_own(winner.path)) {
       return notes_.push_back(
@@ -180,8 +180,8 @@ class LibraryCheck {
     notes_.push_back(text);
   }
 
-  void judge_versions(const Module& module) {
-    const std::string& glibc = context_.judge.target.glibc;
+  void examine_versions(const Module& module) {
+    const std::string& glibc = context_.compatibility.target.glibc;
     for (const auto& [name, version] : module.binary.needed_versions) {
       const Module* library = image_.find(name);
       std::string_view number = version;
@@ -203,14 +203,15 @@ class LibraryCheck {
   }
 
   /// From 2.41 on, glibc no longer makes the stack executable for a library that is loaded late.
-  void judge_stacks(size_t at_start) {
+  void examine_stacks(size_t at_start) {
     const auto& modules = image_.modules();
     const auto asks = [](const Module& module) { return module.binary.executable_stack; };
-    const std::vector<uint64_t> glibc = std::max(release_numbers(context_.judge.target.glibc),
-                                                 release_numbers(this_machine().glibc));
+    const std::vector<uint64_t> glibc =
+        std::max(release_numbers(context_.compatibility.target.glibc),
+                 release_numbers(this_machine().glibc));
     if (glibc < std::vector<uint64_t>{2, 41} ||
         contains(subject_.environment()["GLIBC_TUNABLES"], "glibc.rtld.execstack=2") ||
-        subject_.python.empty() ||
+        subject_.interpreter.empty() ||
         std::any_of(modules.begin(), modules.begin() + static_cast<std::ptrdiff_t>(at_start), asks))
       return;
     for (const Module& module : modules) {

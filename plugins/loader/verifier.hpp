@@ -3,12 +3,12 @@
 #include <memory>
 #include <optional>
 
-#include "engine/verify/check.hpp"
+#include "engine/interfaces/registry.hpp"
 
 namespace tfprov::loader {
 
 /// The checks `libraries` and `libraries kernels`, which run nothing.
-std::unique_ptr<Verifier> make_verifier();
+void register_plugin(Registry& registry);
 
 /// The subject's copy of one of CUDA's libraries, such as `cublas`. For a stack, a copy on the
 /// user's path would prove nothing, and does not count.

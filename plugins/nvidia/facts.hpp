@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/plugin.hpp"
+#include "cache/fetcher.hpp"
+#include "engine/interfaces/package_plugin.hpp"
+#include "engine/target/request.hpp"
 
 namespace tfprov::nvidia {
 
@@ -12,6 +14,13 @@ constexpr const char* kSource = "vendor";
 constexpr const char* kCuda = "cuda";
 constexpr const char* kCudnn = "cudnn";
 constexpr const char* kPatch = "cuda-patch";
+
+constexpr Detail<Strings> kParts{"parts", ' '};  // Those to take from an installer.
+constexpr Detail<std::string> kLayout{"layout"};
+/// It is on this machine. For an installation, the value is its folder of libraries.
+constexpr Detail<std::string> kLocal{"local"};
+/// The catalog has no SHA-256 for it. The value is its MD5, if the catalog has that.
+constexpr Detail<std::string> kUnlisted{"unlisted"};
 
 /// A file that NVIDIA offers.
 struct Artifact {
@@ -47,7 +56,8 @@ struct Facts {
   std::map<std::string, std::vector<EnvEdit>> env;
   std::map<std::string, Redistributables> redistributables;
 
-  static Facts read(const Catalog& catalog);
+  /// Adds the section of one file.
+  void add(const Yaml& section);
 };
 
 }  // namespace tfprov::nvidia

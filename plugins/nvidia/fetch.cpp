@@ -24,10 +24,10 @@ class Peeked final : public ByteStream {
 };
 
 /// The commonest slip: the right cuDNN, but its build for another CUDA.
-std::string near_misses(const Session& session, const LockedPackage& package) {
+std::string near_misses(const Manifest& manifest, const LockedPackage& package) {
   const std::optional<Local> wanted = read_file_name(package.name, package.file);
   std::string text;
-  for (const std::string& folder : file_source_urls(session.manifest, "")) {
+  for (const std::string& folder : file_source_urls(manifest, "")) {
     for (const Path& file : list_folder(local_path(folder).value_or(""))) {
       const std::optional<Local> found = read_file_name(package.name, file.filename().string());
       if (!wanted || !found || found->cuda == wanted->cuda) continue;
@@ -40,20 +40,21 @@ std::string near_misses(const Session& session, const LockedPackage& package) {
 
 }  // namespace
 
-std::optional<std::string> find_copy(const Session& session, const LockedPackage& package) {
-  if (package.details.contains("local")) return to_url(package.origin, session.manifest.folder());
+std::optional<std::string> find_copy(const Manifest& manifest, const Fetcher& fetcher,
+                                     const LockedPackage& package) {
+  if (package.details.has(kLocal)) return to_url(package.origin, manifest.folder());
   for (const std::string& name : {package.file, url_file_name(package.origin)}) {
-    for (const std::string& url : file_source_urls(session.manifest, name)) {
-      if (session.fetcher.has_file(url)) return url;
+    for (const std::string& url : file_source_urls(manifest, name)) {
+      if (fetcher.has_file(url)) return url;
     }
   }
   return std::nullopt;
 }
 
-std::string fetch_by_hand(const Session& session, const Facts& facts,
+std::string fetch_by_hand(const Manifest& manifest, const Facts& facts,
                           const LockedPackage& package) {
   const auto page = facts.pages.find(package.name == kCudnn ? kCudnn : kCuda);
-  const Strings folders = file_source_urls(session.manifest, "");
+  const Strings folders = file_source_urls(manifest, "");
   const auto folder = std::ranges::find_if(
       folders, [](const std::string& url) { return local_path(url).has_value(); });
   return fmt::format("fetch {} ({}{})\nfrom {}\nand put it in {}", package.file, package.label(),
@@ -61,20 +62,20 @@ std::string fetch_by_hand(const Session& session, const Facts& facts,
                      page == facts.pages.end() ? "NVIDIA" : page->second,
                      folder != folders.end()
                          ? local_path(*folder).value_or("").string()
-                         : (session.manifest.folder() / "downloads").string() +
+                         : (manifest.folder() / "downloads").string() +
                                ", with `sources: {files: [./downloads]}` in the manifest");
 }
 
-std::unique_ptr<ByteStream> open_download(const Session& session, const Facts& facts,
-                                          const LockedPackage& package) {
-  if (const std::optional<std::string> copy = find_copy(session, package))
-    return session.fetcher.open({.url = *copy, .sha256 = package.sha256}).body;
+std::unique_ptr<ByteStream> open_download(const Request& request, const Fetcher& fetcher,
+                                          const Facts& facts, const LockedPackage& package) {
+  if (const std::optional<std::string> copy = find_copy(request.manifest, fetcher, package))
+    return fetcher.open({.url = *copy, .sha256 = package.sha256}).body;
   std::string cause = "NVIDIA offers it only behind a login";
   try {
     if (const std::optional<std::string> url =
-            site_url(session.catalog, session.manifest, package.origin)) {
-      auto bytes = std::make_unique<Peeked>(
-          session.fetcher.open({.url = *url, .sha256 = package.sha256}).body);
+            site_url(request.catalog, request.manifest, package.origin)) {
+      auto bytes =
+          std::make_unique<Peeked>(fetcher.open({.url = *url, .sha256 = package.sha256}).body);
       if (!bytes->is_web_page()) return bytes;
       cause = without_secrets(*url) + " answers with a web page, as it does when it wants a login";
     }
@@ -83,8 +84,8 @@ std::unique_ptr<ByteStream> open_download(const Session& session, const Facts& f
   }
   throw Error({.code = ErrorCode::Download,
                .what = "cannot download " + package.file,
-               .cause = cause + near_misses(session, package),
-               .remedy = fetch_by_hand(session, facts, package)});
+               .cause = cause + near_misses(request.manifest, package),
+               .remedy = fetch_by_hand(request.manifest, facts, package)});
 }
 
 }  // namespace tfprov::nvidia

@@ -9,8 +9,9 @@ namespace {
 
 /// The folder of the stack that a package goes to.
 std::string folder_of(const LockedPackage& package, bool has_toolkit) {
-  return package.name == kCudnn && (package.detail("layout") == "adjacent" || !has_toolkit) ? kCudnn
-                                                                                            : kCuda;
+  return package.name == kCudnn && (package.details.get(kLayout) == "adjacent" || !has_toolkit)
+             ? kCudnn
+             : kCuda;
 }
 
 /// The redistributable archives say `lib` on Linux, where nvcc and everyone else say `lib64`.
@@ -22,11 +23,10 @@ std::string in_toolkit(std::string_view member) {
 }
 
 Strings patterns_of(const Facts& facts, const LockedPackage& package) {
-  if (!package.details.contains("parts")) return {"*"};
+  if (!package.details.has(kParts)) return {"*"};
   Strings patterns;
-  const std::string names = package.detail("parts");
-  for (const std::string_view name : words(names)) {
-    if (const auto part = facts.parts.find(std::string(name)); part != facts.parts.end())
+  for (const std::string& name : package.details.get(kParts)) {
+    if (const auto part = facts.parts.find(name); part != facts.parts.end())
       std::ranges::copy(part->second.files, std::back_inserter(patterns));
   }
   return patterns;
@@ -60,7 +60,9 @@ void place_package(const Facts& facts, const StoredPackage& stored, const std::s
 void link_host_compiler(Layout& layout) {
   if (!layout.placements().contains("cuda/bin/nvcc")) return;
   for (const std::string name : {"gcc", "g++"}) {
-    for (const char* prefix : {"x86_64-conda_cos6-linux-gnu-", "x86_64-conda-linux-gnu-"}) {
+    for (const char* vendor : {"conda_cos6", "conda"}) {
+      const std::string prefix =
+          fmt::format("{}-{}-linux-gnu-", layout.platform().processor, vendor);
       if (!layout.placements().contains(fmt::format("bin/{}{}", prefix, name))) continue;
       layout.place({kCuda,
                     {.path = "cuda/bin/" + name,
@@ -78,13 +80,13 @@ const LockedPackage* find_own(const Solution& solution, const std::string& name)
 }
 
 Strings library_folders(const LockedPackage& package, const Target& target) {
-  Strings folders = package.is_in_place() ? Strings{package.detail("local")}
-                    : target.is_windows() ? Strings{"bin", "bin/x64"}
-                                          : Strings{"lib64"};
-  const bool has_cupti = package.is_in_place() || contains(package.detail("parts"), "cupti");
+  Strings folders = package.is_in_place()          ? Strings{package.details.get(kLocal)}
+                    : target.platform.is_windows() ? Strings{"bin", "bin/x64"}
+                                                   : Strings{"lib64"};
+  const bool has_cupti = package.is_in_place() || has(package.details.get(kParts), "cupti");
   if (package.name != kCuda || !has_cupti) return folders;
-  const bool says_x64 =
-      target.is_windows() && release_numbers(package.version) < std::vector<uint64_t>{10, 1};
+  const bool says_x64 = target.platform.is_windows() &&
+                        release_numbers(package.version) < std::vector<uint64_t>{10, 1};
   folders.insert(folders.begin(), says_x64 ? "extras/CUPTI/libx64" : "extras/CUPTI/lib64");
   return folders;
 }
@@ -103,7 +105,7 @@ void lay_out_toolkit(const Facts& facts, const std::vector<const StoredPackage*>
   link_host_compiler(layout);
 }
 
-std::vector<EnvEdit> toolkit_environment(const Session& session, const Facts& facts,
+std::vector<EnvEdit> toolkit_environment(const Request& request, const Facts& facts,
                                          const Solution& solution) {
   const LockedPackage* toolkit = find_own(solution, kCuda);
   std::vector<EnvEdit> edits;
@@ -114,7 +116,7 @@ std::vector<EnvEdit> toolkit_environment(const Session& session, const Facts& fa
     if (package == nullptr) continue;
     const std::string root =
         package->is_in_place()
-            ? (session.manifest.folder() / package->origin / "")
+            ? (request.manifest.folder() / package->origin / "")
                   .lexically_normal()
                   .parent_path()
                   .string()
@@ -127,8 +129,8 @@ std::vector<EnvEdit> toolkit_environment(const Session& session, const Facts& fa
       add({replace_all(edit.name, "X_Y", fmt::format("{}_{}", numbers[0], numbers[1])), edit.action,
            replace_all(edit.value, "{root}", root)});
     }
-    for (const std::string& folder : library_folders(*package, session.target)) {
-      add({session.target.is_windows() ? "PATH" : "LD_LIBRARY_PATH", EnvEdit::Action::Prepend,
+    for (const std::string& folder : library_folders(*package, request.target)) {
+      add({request.target.platform.library_variable(), EnvEdit::Action::Prepend,
            fmt::format("{}/{}", root, folder)});
     }
   }

@@ -12,7 +12,7 @@ void lay_out_toolkit(const Facts& facts, const std::vector<const StoredPackage*>
                      Layout& layout);
 
 /// The variables and search paths for the toolkit and cuDNN, in the stack or used in place.
-std::vector<EnvEdit> toolkit_environment(const Session& session, const Facts& facts,
+std::vector<EnvEdit> toolkit_environment(const Request& request, const Facts& facts,
                                          const Solution& solution);
 
 }  // namespace tfprov::nvidia

@@ -45,7 +45,8 @@ std::string installed_version(const std::string& package, const Path& root) {
 std::optional<Local> read_installation(const std::string& package, const Path& root) {
   const std::string library = package == kCuda ? "cudart" : package;
   const std::string version = installed_version(package, root);
-  for (const char* folder : {"lib64", "lib", "lib/x86_64-linux-gnu", "bin", "bin/x64"}) {
+  for (const std::string& folder : Strings{
+           "lib64", "lib", "lib/" + Platform::host().processor + "-linux-gnu", "bin", "bin/x64"}) {
     for (const Path& file : version.empty() ? std::vector<Path>() : list_folder(root / folder)) {
       const std::string name = file.filename().string();
       if (name.starts_with("lib" + library + ".so") || name.starts_with(library + "64_"))
@@ -64,7 +65,8 @@ std::optional<Local> read_file_name(const std::string& package, std::string_view
   } else if (package == kCudnn && consume(name, "cudnn-")) {
     // cudnn-9.0-linux-x64-v7.1.tgz, or later cudnn-linux-x86_64-8.9.7.29_cuda12-archive.tar.xz.
     const bool is_old = !name.empty() && is_digit(name[0]);
-    local.version = leading_version(cut(name, is_old ? "-v" : "x86_64-").second);
+    const std::string_view after_platform = cut(cut(name, "-").second, "-").second;
+    local.version = leading_version(is_old ? cut(name, "-v").second : after_platform);
     local.cuda = leading_version(is_old ? name : cut(name, "_cuda").second);
     // From 8.1 on, a build serves the whole of CUDA 11.
     if (local.cuda.starts_with("11.") && !local.version.starts_with("8.0")) local.cuda = "11";

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "engine/plugin.hpp"
+#include "engine/interfaces/registry.hpp"
 
 namespace tfprov::nvidia {
 
-std::unique_ptr<Plugin> make_plugin(const Session& session);
+void register_plugin(Registry& registry);
 
 }  // namespace tfprov::nvidia

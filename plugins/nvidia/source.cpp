@@ -9,7 +9,7 @@
 #include "cache/hash.hpp"
 #include "cache/url.hpp"
 #include "engine/catalog/sites.hpp"
-#include "engine/resolve/components.hpp"
+#include "engine/resolve/products.hpp"
 #include "plugins/nvidia/fetch.hpp"
 #include "plugins/nvidia/local.hpp"
 
@@ -24,8 +24,9 @@ struct Offer {
 
 class VendorSource final : public Source {
  public:
-  VendorSource(const Session& session, const Facts& facts, const std::vector<LockedPackage>& pins)
-      : session_(session), manifest_(session.manifest), facts_(facts), pins_(pins) {}
+  VendorSource(const Request& request, const Fetcher& fetcher, const Facts& facts,
+               const std::vector<LockedPackage>& pins)
+      : request_(request), fetcher_(fetcher), facts_(facts), pins_(pins) {}
 
   std::vector<Want> wants() override { return {}; }
 
@@ -89,15 +90,16 @@ class VendorSource final : public Source {
         .origin = artifact.path,
         .file = artifact.file,
         .size = artifact.size};
-    if (name != kCudnn && !offer.is_redistributable) package.details["parts"] = join(parts(), " ");
-    if (const StackEntry* entry = manifest_.entry(name); entry != nullptr && !entry->layout.empty())
-      package.details["layout"] = entry->layout;
+    if (name != kCudnn && !offer.is_redistributable) package.details.set(kParts, parts());
+    if (const StackEntry* entry = request_.manifest.entry(name);
+        entry != nullptr && !entry->layout.empty())
+      package.details.set(kLayout, entry->layout);
     if (const std::optional<Local>& local = offer.local) {
-      const StackEntry* entry = manifest_.entry(name);
-      package.origin = (entry != nullptr && entry->place ? entry : manifest_.entry(kCuda))
+      const StackEntry* entry = request_.manifest.entry(name);
+      package.origin = (entry != nullptr && entry->place ? entry : request_.manifest.entry(kCuda))
                            ->place.value_or(Written{})
                            .text;
-      package.details["local"] = local->libraries;
+      package.details.set(kLocal, local->libraries);
       if (!local->libraries.empty()) return package;
       package.file = local->path.filename().string();
     }
@@ -108,23 +110,23 @@ class VendorSource final : public Source {
  private:
   std::vector<Offer> offers_of(const std::string& name) const {
     const std::optional<Local> local =
-        name == kCuda || name == kCudnn ? find_local(manifest_, name) : std::nullopt;
+        name == kCuda || name == kCudnn ? find_local(request_.manifest, name) : std::nullopt;
     std::vector<Offer> offers;
     if (local) offers.push_back({{.version = local->version, .cuda = local->cuda}, false, local});
-    if (const StackEntry* entry = manifest_.entry(name); entry != nullptr && entry->place)
+    if (const StackEntry* entry = request_.manifest.entry(name); entry != nullptr && entry->place)
       return offers;
     std::vector<Offer> listed;
     for (const Artifact& artifact : facts_.downloads) {
-      if (artifact.package == name && artifact.platform == session_.target.platform)
+      if (artifact.package == name && artifact.platform == request_.target.platform.name)
         listed.push_back({artifact});
     }
     // Only on request, since each takes a question to NVIDIA's server.
     const auto is_asked = [](const StackEntry& entry) {
-      return entry.from == kSource || !entry.layout.empty() || !entry.parts.empty();
+      return entry.from == kSource || !entry.layout.empty() || !entry.components.empty();
     };
     const auto known = facts_.redistributables.find(name == kCudnn ? kCudnn : kCuda);
     if (name != kPatch && known != facts_.redistributables.end() &&
-        std::ranges::any_of(manifest_.stack, is_asked)) {
+        std::ranges::any_of(request_.manifest.stack, is_asked)) {
       const Strings& variants = known->second.cuda_variants;
       for (const std::string& release : known->second.releases) {
         for (const std::string& cuda : variants.empty() ? Strings{""} : variants)
@@ -142,10 +144,10 @@ class VendorSource final : public Source {
   Strings parts() const {
     std::set<std::string> names{"cudart"};
     for (const auto& [name, part] : facts_.parts) {
-      if (part.usual && session_.judge().wants_usual_parts(kCuda)) names.insert(name);
+      if (part.usual && request_.compatibility().wants_usual_components(kCuda)) names.insert(name);
     }
-    if (const StackEntry* entry = manifest_.entry(kCuda)) {
-      for (const Written& part : entry->parts) names.insert(lower(part.text));
+    if (const StackEntry* entry = request_.manifest.entry(kCuda)) {
+      for (const Written& part : entry->components) names.insert(lower(part.text));
     }
     return {names.begin(), names.end()};
   }
@@ -165,11 +167,12 @@ class VendorSource final : public Source {
 
   const Json& release_manifest(const std::string& path) {
     return manifests_.get(path, [&] {
-      Strings urls = file_source_urls(manifest_, url_file_name(path));
-      if (const auto url = site_url(session_.catalog, manifest_, path)) urls.push_back(*url);
+      Strings urls = file_source_urls(request_.manifest, url_file_name(path));
+      if (const auto url = site_url(request_.catalog, request_.manifest, path))
+        urls.push_back(*url);
       for (const std::string& url : urls) {
-        const std::optional<Page> page = session_.fetcher.page(
-            {.url = url, .kind = PageRequest::Kind::Immutable, .optional = true});
+        const std::optional<Page> page =
+            fetcher_.page({.url = url, .kind = PageRequest::Kind::Immutable, .optional = true});
         Json json = Json::parse(page ? read_file(page->file) : "", nullptr, false);
         if (json.is_object()) return json;
       }
@@ -186,7 +189,7 @@ class VendorSource final : public Source {
     const Json component =
         member(release_manifest(fmt::format("{}/redistrib_{}.json", folder, release.version)),
                own_archive(name));
-    Json file = member(component, session_.target.is_windows() ? "windows-x86_64" : "linux-x86_64");
+    Json file = member(component, request_.target.platform.cuda_archives);
     if (!release.cuda.empty()) file = member(file, "cuda" + release.cuda);
     const std::optional<std::string> path =
         file.is_object() ? contained_path(text_at(file, "relative_path")) : std::nullopt;
@@ -206,21 +209,22 @@ class VendorSource final : public Source {
       return;
     }
     const auto pin = std::ranges::find(pins_, package.origin, &LockedPackage::origin);
-    const bool is_local = package.details.contains("local");
-    if (!is_local) package.details["unlisted"] = known.hex;
-    const std::optional<Path> copy = local_path(find_copy(session_, package).value_or(""));
+    const bool is_local = package.details.has(kLocal);
+    if (!is_local) package.details.set(kUnlisted, known.hex);
+    const std::optional<Path> copy =
+        local_path(find_copy(request_.manifest, fetcher_, package).value_or(""));
     if (pin != pins_.end() && !pin->sha256.empty() && !is_local) {
       package.sha256 = pin->sha256;
     } else if (copy && known.hex.empty()) {
-      package.sha256 = session_.fetcher.local_sha256(*copy);
+      package.sha256 = fetcher_.local_sha256(*copy);
     } else {
-      package.sha256 = read_file_if_present(first_checksum_file(session_, package)).value_or("");
+      package.sha256 = read_file_if_present(first_checksum_file(fetcher_, package)).value_or("");
     }
     package.incomplete = package.sha256.empty();
   }
 
-  const Session& session_;
-  const Manifest& manifest_;
+  const Request& request_;
+  const Fetcher& fetcher_;
   const Facts& facts_;
   const std::vector<LockedPackage>& pins_;
   std::map<std::string, std::vector<Offer>> offers_;
@@ -229,13 +233,13 @@ class VendorSource final : public Source {
 
 }  // namespace
 
-Path first_checksum_file(const Session& session, const LockedPackage& package) {
-  return session.fetcher.shelf("first-seen") / sha256(package.origin + package.file);
+Path first_checksum_file(const Fetcher& fetcher, const LockedPackage& package) {
+  return fetcher.cache_folder("first-seen") / sha256(package.origin + package.file);
 }
 
-std::unique_ptr<Source> make_source(const Session& session, const Facts& facts,
-                                    const std::vector<LockedPackage>& pins) {
-  return std::make_unique<VendorSource>(session, facts, pins);
+std::unique_ptr<Source> make_source(const Request& request, const Fetcher& fetcher,
+                                    const Facts& facts, const std::vector<LockedPackage>& pins) {
+  return std::make_unique<VendorSource>(request, fetcher, facts, pins);
 }
 
 }  // namespace tfprov::nvidia

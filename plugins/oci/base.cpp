@@ -30,37 +30,39 @@ Base::Layer checked(const Find& find, const char* kind, const Json& descriptor) 
   return {{type, std::string(hex), fs::file_size(file)}, file};
 }
 
-bool is_for_us(const Json& platform) {
-  return text_at(platform, "os") == "linux" && text_at(platform, "architecture") == "amd64";
+bool is_for(const Json& claim, const Platform& platform) {
+  return text_at(claim, "os") == "linux" &&
+         text_at(claim, "architecture") == platform.image_architecture;
 }
 
-/// The one entry of an index that has the tag and may be for x86-64 Linux.
-Json choose(const Json& index, const std::string& tag) {
+/// The one entry of an index that has the tag and may be for the platform.
+Json choose(const Json& index, const std::string& tag, const Platform& platform) {
   Json found = Json::array();
   Strings tags;
   for (const Json& entry : index.at("manifests")) {
     tags.push_back(text_at(entry.value("annotations", Json::object()), kTagKey));
     if ((tag.empty() || tags.back() == tag) &&
-        (!entry.contains("platform") || is_for_us(entry["platform"])))
+        (!entry.contains("platform") || is_for(entry["platform"], platform)))
       found.push_back(entry);
   }
   std::erase(tags, "");
   if (found.empty() || (found.size() > 1 && tag.empty() && tags.size() > 1))
-    refuse(fmt::format("it has {} images for linux/amd64{}", found.size(),
+    refuse(fmt::format("it has {} images for linux/{}{}", found.size(), platform.image_architecture,
                        tag.empty() ? "" : " with the tag " + tag),
            tags.empty() ? "use another image" : "add a colon and one of: " + join(tags, ", "));
   return found[0];
 }
 
-Base read_base(const Find& find, Path file, std::string tag) {
+Base read_base(const Find& find, Path file, std::string tag, const Platform& platform) {
   Json manifest = parse_json(read_file(file));
   while (manifest.contains("manifests")) {
-    file = checked(find, "manifests", choose(manifest, std::exchange(tag, ""))).file;
+    file = checked(find, "manifests", choose(manifest, std::exchange(tag, ""), platform)).file;
     manifest = parse_json(read_file(file));
   }
   Base base{sha256_of_file(file),
             parse_json(read_file(checked(find, "blobs", manifest.at("config")).file))};
-  if (!is_for_us(base.config)) refuse("it is not for linux/amd64", "use another image");
+  if (!is_for(base.config, platform))
+    refuse("it is not for linux/" + platform.image_architecture, "use another image");
   for (const Json& layer : manifest.at("layers"))
     base.layers.push_back(checked(find, "blobs", layer));
   return base;
@@ -82,7 +84,7 @@ std::string glibc_in(const Path& layer) {
 
 }  // namespace
 
-Base Base::load(const Fetcher& fetcher, const std::string& reference) {
+Base Base::load(const Fetcher& fetcher, const std::string& reference, const Platform& platform) {
   try {
     const size_t colon = fs::is_directory(reference) ? std::string::npos : reference.rfind(':');
     const Path folder = reference.substr(0, colon);
@@ -90,14 +92,14 @@ Base Base::load(const Fetcher& fetcher, const std::string& reference) {
       return read_base([&](const char* /*kind*/,
                            const std::string& hex) { return folder / "blobs/sha256" / hex; },
                        folder / "index.json",
-                       colon == std::string::npos ? "" : reference.substr(colon + 1));
+                       colon == std::string::npos ? "" : reference.substr(colon + 1), platform);
     if (fs::exists(folder) || reference.starts_with('.') || reference.starts_with('/'))
       refuse(folder.string() + " is not an OCI layout",
              "make one with `skopeo copy SOURCE oci:DIR`, or start an image's name with docker://");
     const Registry registry(fetcher, reference);
     return read_base([&](const char* kind,
                          const std::string& hex) { return registry.fetch(kind, "sha256:" + hex); },
-                     registry.top(), "");
+                     registry.top(), "", platform);
   } catch (const Json::exception& error) {
     refuse(fmt::format("it is damaged: {}", error.what()), "use another image");
   }

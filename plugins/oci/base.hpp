@@ -5,6 +5,7 @@
 
 #include "base/json.hpp"
 #include "cache/fetcher.hpp"
+#include "engine/values/platform.hpp"
 
 namespace tfprov::oci {
 
@@ -34,7 +35,7 @@ struct Base {
   std::vector<Layer> layers{};
 
   /// From an OCI layout, as `DIR[:TAG]`, or else from a registry.
-  static Base load(const Fetcher& fetcher, const std::string& reference);
+  static Base load(const Fetcher& fetcher, const std::string& reference, const Platform& platform);
 
   /// Its version; empty if the image has none.
   std::string glibc() const;

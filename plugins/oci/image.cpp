@@ -6,7 +6,6 @@
 
 #include "base/threads.hpp"
 #include "engine/bundle/bundle.hpp"
-#include "engine/install/elsewhere.hpp"
 #include "engine/plan/plan.hpp"
 
 namespace tfprov::oci {
@@ -33,11 +32,11 @@ struct LayerPlan {
 };
 
 /// Without what tells of the machine that builds the image.
-Recipe for_image(const Session& session, Recipe recipe) {
+Recipe for_image(const Request& request, Progress& progress, Recipe recipe) {
   Target target{.platform = recipe.target.platform,
                 .gpu_builds = recipe.target.gpu_builds,
                 .without_gpu = recipe.target.without_gpu,
-                .glibc = session.target.glibc,
+                .glibc = request.target.glibc,
                 .reason = "its image was built so"};
   std::set<std::string> capabilities;
   for (const Gpu& gpu : recipe.target.gpus) capabilities.insert(gpu.capability);
@@ -46,11 +45,11 @@ Recipe for_image(const Session& session, Recipe recipe) {
   std::erase_if(recipe.checks, [&](const CommandCheck& check) {
     const bool is_left_behind = std::ranges::any_of(check.run, [&](const std::string& word) {
       std::error_code not_a_name;
-      return Path(word).is_relative() && fs::exists(session.manifest.folder() / word, not_a_name) &&
-             fs::is_regular_file(session.manifest.folder() / word);
+      return Path(word).is_relative() && fs::exists(request.manifest.folder() / word, not_a_name) &&
+             fs::is_regular_file(request.manifest.folder() / word);
     });
     if (is_left_behind)
-      session.progress.warn(fmt::format(
+      progress.warn(fmt::format(
           "the image lacks the check `{}`, which uses a file beside the manifest", check.name));
     return is_left_behind;
   });
@@ -79,12 +78,12 @@ bool must_keep_its_time(const Layout& layout, const FileRecord& file) {
 
 /// What has a licence of its own in the catalog is NVIDIA's. Those packages are large and many
 /// stacks have them, so they go first, in a layer for each licence.
-std::vector<LayerPlan> plan_layers(const Session& session, const Recipe& recipe,
-                                   const Layout& layout, const Elsewhere& elsewhere,
+std::vector<LayerPlan> plan_layers(const Catalog& catalog, const Recipe& recipe,
+                                   const Layout& layout, const StagedRoot& staged,
                                    const OwnProgram& program) {
   std::vector<LayerPlan> layers;
   std::map<std::string, size_t> layer_of_owner;
-  std::vector<Licence> licences = licences_of(session.catalog, recipe.solution);
+  std::vector<Licence> licences = licences_of(catalog, recipe.solution);
   std::ranges::reverse(licences);
   for (const Licence& licence : licences) {
     for (const LockedPackage& package : recipe.solution.packages) {
@@ -94,10 +93,10 @@ std::vector<LayerPlan> plan_layers(const Session& session, const Recipe& recipe,
   }
   layers.push_back({"tfprov"});
   for (const auto& [place, file] : program.files)
-    layers.back().add(elsewhere.root, {place.relative_path().string(), file, kTime});
+    layers.back().add(staged.root, {place.relative_path().string(), file, kTime});
   layers.push_back({"the stack"});
 
-  const GenerationPaths paths{elsewhere.here(layout.prefix())};
+  const GenerationPaths paths{staged.here(layout.prefix())};
   FileList files = read_file_list(paths.files());
   for (FileRecord& file : files) {
     const int64_t time =
@@ -110,14 +109,14 @@ std::vector<LayerPlan> plan_layers(const Session& session, const Recipe& recipe,
                          ? layer_of_owner.end()
                          : layer_of_owner.find(placement->second.owner);
     layers[own == layer_of_owner.end() ? layers.size() - 1 : own->second].add(
-        elsewhere.root, {(layout.prefix().relative_path() / file.path).string(), source, time});
+        staged.root, {(layout.prefix().relative_path() / file.path).string(), source, time});
   }
   write_file_list(paths.files(), files);
-  walk(elsewhere.root, [&](const FolderEntry& entry) {
+  walk(staged.root, [&](const FolderEntry& entry) {
     const bool is_listed = entry.path.parent_path() == paths.prefix && entry.path != paths.own();
     if (!is_listed)
-      layers.back().add(elsewhere.root, {entry.path.lexically_relative(elsewhere.root).string(),
-                                         entry.path, kTime});
+      layers.back().add(staged.root,
+                        {entry.path.lexically_relative(staged.root).string(), entry.path, kTime});
     return !is_listed;
   });
   return layers;
@@ -142,59 +141,62 @@ void configure(Json& config, const Recipe& recipe, const Layout& layout) {
   for (const auto& [name, value] : environment)
     start["Env"].push_back(fmt::format("{}={}", name, value));
   start["Entrypoint"] = {OwnProgram::kPlace, "run", "--verify", kStackFolder, "--"};
-  start["Cmd"] = Json::array({layout.python ? "python" : "sh"});
+  start["Cmd"] = Json::array({layout.interpreter ? "python" : "sh"});
   config["created"] = kTimeText;
 }
 
 }  // namespace
 
-ImageBuilder::ImageBuilder(Session& session, const std::string& base, const Path& out,
+ImageBuilder::ImageBuilder(const Fetcher& fetcher, const Store& store, Progress& progress,
+                           const Platform& platform, const std::string& base, const Path& out,
                            std::string tag)
-    : session_(session), out_(out), tag_(std::move(tag)) {
-  if (session.target.platform != "linux-64" || this_machine().platform != "linux-64")
-    fail_at({"image"}, "an image is built on linux-64, for linux-64",
+    : store_(store), progress_(progress), out_(out), tag_(std::move(tag)) {
+  // This very program goes into the image.
+  if (platform.is_windows() || !platform.is_host())
+    fail_at({"image"}, "an image is built on Linux, for the platform of the machine that builds it",
             "use `tfprov pack` for other platforms");
   if (!is_word(tag_, "._-") || !is_alnum(tag_[0]))
     fail_at({"--tag"}, fmt::format("`{}` cannot be a tag", tag_),
             "use letters, digits, dots, dashes and underscores");
-  base_ = Base::load(session.fetcher, base);
+  base_ = Base::load(fetcher, base, platform);
   program_ = OwnProgram::find();
-  const std::string glibc = base_.glibc();
-  if (glibc.empty())
+  glibc_ = base_.glibc();
+  if (glibc_.empty())
     fail_at({"--base"}, "it has no glibc, which the packages need",
             "use an image of Debian, Ubuntu or Rocky Linux, not of Alpine");
-  if (release_numbers(glibc) < release_numbers(program_.least_glibc))
+  if (release_numbers(glibc_) < release_numbers(program_.least_glibc))
     fail_at({"--base"},
             fmt::format("it has glibc {}, and this tfprov, which goes into the image, needs {}",
-                        glibc, program_.least_glibc),
+                        glibc_, program_.least_glibc),
             "use a newer base, or the self-contained tfprov");
-  if (!session.manifest.target.glibc ||
-      release_numbers(glibc) < release_numbers(session.target.glibc))
-    session.target.glibc = glibc;
-  session.for_elsewhere = true;
 }
 
-Built ImageBuilder::build(Recipe recipe) const {
+Request ImageBuilder::on_base(const Request& request) const {
+  Target target = request.target;
+  if (!request.manifest.target.glibc || release_numbers(glibc_) < release_numbers(target.glibc))
+    target.glibc = glibc_;
+  return {request.manifest, std::move(target), request.catalog};
+}
+
+Built ImageBuilder::build(const Request& request, const GenerationBuilder& generations,
+                          Recipe recipe) const {
   require_portable(recipe);
-  if (const std::optional<std::string> reason = misfit(session_, recipe.solution))
-    throw Error({.code = ErrorCode::NoSolution,
-                 .what = "the stack cannot run on this base",
-                 .cause = *reason,
-                 .remedy = "use a newer base, or give the stack's manifest"});
-  recipe = for_image(session_, without_secrets(std::move(recipe), session_.progress));
+  recipe = for_image(request, progress_, without_secrets(std::move(recipe), progress_));
 
   Json config = base_.config;
   std::vector<Blob> layers;
-  const Store::Workspace scratch(session_.store);
-  const Elsewhere elsewhere{scratch.path() / "root", kStackFolder, OwnProgram::kPlace};
-  install_elsewhere(session_, recipe, elsewhere, [&](const Layout& layout) {
-    session_.progress.say("Writing the layers");
+  const Store::Workspace scratch(store_);
+  const StagedRoot staged{scratch.path() / "root", kStackFolder, OwnProgram::kPlace,
+                          request.manifest.name};
+  generations.install_staged(recipe, staged, [&](const Layout& layout) {
+    progress_.say("Writing the layers");
     out_.begin();
     for (const Base::Layer& layer : base_.layers) {
       out_.add_copy(layer);
       layers.push_back(layer.blob);
     }
-    const std::vector<LayerPlan> plans = plan_layers(session_, recipe, layout, elsewhere, program_);
+    const std::vector<LayerPlan> plans =
+        plan_layers(request.catalog, recipe, layout, staged, program_);
     std::vector<Blob> added(plans.size());
     parallel_for(plans.size(), core_count(), [&](size_t i) {
       std::vector<Member> members;

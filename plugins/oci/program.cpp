@@ -1,7 +1,7 @@
 #include "plugins/oci/program.hpp"
 
 #include "base/system.hpp"
-#include "engine/catalog/version_range.hpp"
+#include "engine/values/version_range.hpp"
 #include "plugins/loader/binary.hpp"
 
 namespace tfprov::oci {

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/system.hpp"
+#include "engine/values/platform.hpp"
 #include "plugins/probe/api.hpp"
 
 namespace tfprov::probe {
@@ -53,7 +54,7 @@ class Function<Result(Arguments...)> {
 #define TFPROV_MEMBER(name, ...) Function<__VA_ARGS__> name{*this, #name};
 
 struct Driver final : Library {
-  Driver() : Library(kOnWindows ? "nvcuda.dll" : "libcuda.so.1") {}
+  Driver() : Library(Platform::host().is_windows() ? "nvcuda.dll" : "libcuda.so.1") {}
   std::string status_name(int status) const override;
   TFPROV_DRIVER_API(TFPROV_MEMBER)
 };

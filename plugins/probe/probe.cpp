@@ -36,15 +36,15 @@ class Probe {
   }
 
  private:
-  void starting(const std::string& deed) const {
-    say_(fmt::format("starting\t{}\t{}", check_, deed));
+  void starting(const std::string& action) const {
+    say_(fmt::format("starting\t{}\t{}", check_, action));
   }
 
   /// Runs `work` with each device current, and reports what it says of them.
   void on_each_device(const std::function<std::string(const Device&, const Starting&)>& work) {
     for (const Device& device : devices_) {
-      const Starting on_it = [&](const std::string& deed) {
-        starting(deed + " on " + device.label());
+      const Starting on_it = [&](const std::string& action) {
+        starting(action + " on " + device.label());
       };
       on_it("starting");
       device.make_current();

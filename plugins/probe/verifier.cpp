@@ -19,13 +19,13 @@ class Run {
   Verdict verdict(const std::string& check, const CheckContext& context) {
     if (!outcome_) outcome_ = start(context);
     Strings passed;
-    std::string deed = "starting";
+    std::string action = "starting";
     for (const std::string_view line : words(outcome_->out, "\n")) {
       const std::vector<std::string_view> fields = split(line, '\t');
       if (fields.size() != 3 || fields[1] != check) continue;
       if (fields[0] == "failed")
-        return Verdict::failed(fmt::format("while {}: {}", deed, fields[2]));
-      if (fields[0] == "starting") deed = fields[2];
+        return Verdict::failed(fmt::format("while {}: {}", action, fields[2]));
+      if (fields[0] == "starting") action = fields[2];
       if (fields[0] == "passed")
         passed.push_back(replace_all(fields[2], (context.subject.prefix / "").string(), ""));
     }
@@ -37,7 +37,7 @@ class Run {
     }
     Outcome ending = *outcome_;
     ending.out.clear();
-    return Verdict::failed(fmt::format("while {}: {}", deed, ending.describe()));
+    return Verdict::failed(fmt::format("while {}: {}", action, ending.describe()));
   }
 
  private:
@@ -50,7 +50,8 @@ class Run {
       command.arguments.push_back(file.value_or("").string());
       // cuDNN 8 finds its own parts only there.
       if (file && context.subject.is_foreign)
-        apply_edits({{kLibraryPathVariable, EnvEdit::Action::Append, file->parent_path().string()}},
+        apply_edits({{Platform::host().library_variable(), EnvEdit::Action::Append,
+                      file->parent_path().string()}},
                     command.environment);
     }
     return run_check(context, std::move(command), mode_ == "check" ? kTimeLimit : 10 * kTimeLimit);
@@ -62,21 +63,23 @@ class Run {
 };
 
 Check check_from(const std::shared_ptr<Run>& run, const std::string& name) {
-  return {name, "probe 2",
+  return {name, CheckKind::Gpu, "probe 2",
           [run, name](const CheckContext& context) { return run->verdict(name, context); }};
 }
 
 class ProbeVerifier final : public Verifier {
  public:
-  std::vector<Check> checks(const Judge& judge, const std::vector<LockedPackage>& packages,
+  std::vector<Check> checks(const Compatibility& compatibility,
+                            const std::vector<LockedPackage>& packages,
                             bool is_foreign) const override {
     const auto is_there = [&](const std::string& name) {
-      return is_foreign || judge.catalog.find(name, packages) != nullptr;
+      return is_foreign || compatibility.catalog.find(name, packages) != nullptr;
     };
-    const auto uses_gpu = [&](const Component& component) {
-      return is_there(component.name) && !judge.builds(component.name).empty();
+    const auto uses_gpu = [&](const Product& product) {
+      return is_there(product.name) && !compatibility.builds(product.name).empty();
     };
-    if (!(judge.target.gpu_builds && std::ranges::any_of(judge.catalog.components, uses_gpu)) &&
+    if (!(compatibility.target.gpu_builds &&
+          std::ranges::any_of(compatibility.catalog.products, uses_gpu)) &&
         !is_there("cuda"))
       return {};
     const auto run = std::make_shared<Run>("check");
@@ -86,17 +89,18 @@ class ProbeVerifier final : public Verifier {
     return checks;
   }
 
-  std::vector<Check> benchmarks(const Judge& judge, const std::vector<LockedPackage>& packages,
+  std::vector<Check> benchmarks(const Compatibility& compatibility,
+                                const std::vector<LockedPackage>& packages,
                                 uint64_t size) const override {
-    if (judge.catalog.find("cuda", packages) == nullptr) return {};
+    if (compatibility.catalog.find("cuda", packages) == nullptr) return {};
     return {check_from(std::make_shared<Run>(std::to_string(size)), "cuda speed cublas")};
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Verifier> make_verifier() {
-  return std::make_unique<ProbeVerifier>();
+void register_plugin(Registry& registry) {
+  registry.verifiers.push_back(std::make_unique<ProbeVerifier>());
 }
 
 }  // namespace tfprov::probe

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "engine/verify/check.hpp"
+#include "engine/interfaces/registry.hpp"
 
 namespace tfprov::probe {
 
 /// The checks `cuda device`, `cuda kernel`, `cuda cublas` and `cuda cudnn`, from one run of the
 /// probe.
-std::unique_ptr<Verifier> make_verifier();
+void register_plugin(Registry& registry);
 
 }  // namespace tfprov::probe

@@ -5,16 +5,16 @@
 namespace tfprov::pypi {
 
 bool Dates::is_too_new(const std::string& project, const IndexFile& file, const Version& version) {
-  const std::optional<Written>& as_of = session_.manifest.as_of;
+  const std::optional<Written>& as_of = request_.manifest.as_of;
   if (!as_of) return false;
   if (!file.uploaded.empty()) return file.uploaded.substr(0, as_of->text.size()) > as_of->text;
   undated_.insert(project);
-  return session_.catalog.month_of(project, version.str()) > as_of->text;
+  return request_.catalog.month_of(project, version.str()) > as_of->text;
 }
 
 void Dates::note_choice(const Release& release) {
   if (!undated_.contains(release.project) || !release.file.uploaded.empty()) return;
-  const bool is_known = !session_.catalog.month_of(release.project, "9999").empty();
+  const bool is_known = !request_.catalog.month_of(release.project, "9999").empty();
   (is_known ? by_catalog_ : unheld_).insert(release.project);
 }
 

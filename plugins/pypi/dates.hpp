@@ -4,7 +4,9 @@
 #include <set>
 #include <string>
 
-#include "engine/plugin.hpp"
+#include "cache/fetcher.hpp"
+#include "engine/interfaces/package_plugin.hpp"
+#include "engine/target/request.hpp"
 #include "plugins/pypi/releases.hpp"
 
 namespace tfprov::pypi {
@@ -12,7 +14,7 @@ namespace tfprov::pypi {
 /// Holds files to the manifest's `as_of`: by their upload time, else by the catalog's month.
 class Dates {
  public:
-  explicit Dates(const Session& session) : session_(session) {}
+  explicit Dates(const Request& request) : request_(request) {}
 
   bool is_too_new(const std::string& project, const IndexFile& file, const Version& version);
   void note_choice(const Release& release);
@@ -20,7 +22,7 @@ class Dates {
   std::optional<std::string> note() const;
 
  private:
-  const Session& session_;
+  const Request& request_;
   std::set<std::string> undated_;  // Projects whose index gives no dates.
   std::set<std::string> by_catalog_;
   std::set<std::string> unheld_;

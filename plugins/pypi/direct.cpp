@@ -17,8 +17,9 @@ std::string fragment_value(std::string_view place, std::string_view key) {
 
 bool is_place(std::string_view text) {
   const std::string_view head = trim(text.substr(0, text.find_first_of("@;[")));
-  return head.starts_with('.') || has(head, '/') || (kOnWindows && has(head, '\\')) ||
-         head.ends_with(".whl") || head.ends_with(".tar.gz") || head.ends_with(".zip");
+  return head.starts_with('.') || has(head, '/') ||
+         (Platform::host().is_windows() && has(head, '\\')) || head.ends_with(".whl") ||
+         head.ends_with(".tar.gz") || head.ends_with(".zip");
 }
 
 /// `./path[extra]; marker` as `name[extra] @ ./path ; marker`, with a stand-in if nothing names it.

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/plugin.hpp"
+#include "cache/fetcher.hpp"
+#include "engine/interfaces/package_plugin.hpp"
+#include "engine/target/request.hpp"
 #include "plugins/pypi/requirement.hpp"
 
 namespace tfprov::pypi {

@@ -89,10 +89,11 @@ std::string PythonFit::str() const {
 
 std::optional<uint64_t> platform_rank(std::string_view tag, const Target& target) {
   if (tag == "any") return 0;
-  if (target.is_windows()) return tag == "win_amd64" ? std::optional(1) : std::nullopt;
-  if (tag == "linux_x86_64") return 1;
-  if (!consume(tag, "manylinux") || !tag.ends_with("_x86_64")) return std::nullopt;
-  tag.remove_suffix(std::string_view("_x86_64").size());
+  if (tag == target.platform.wheel_tag) return 1;
+  const std::string processor = "_" + target.platform.processor;
+  if (target.platform.is_windows() || !consume(tag, "manylinux") || !tag.ends_with(processor))
+    return std::nullopt;
+  tag.remove_suffix(processor.size());
   const std::optional<uint64_t> minor = tag == "1"      ? 5
                                         : tag == "2010" ? 12
                                         : tag == "2014" ? 17
@@ -102,7 +103,8 @@ std::optional<uint64_t> platform_rank(std::string_view tag, const Target& target
 }
 
 std::string platform_in_words(const Target& target) {
-  return target.is_windows() ? "64-bit Windows" : "Linux x86-64 with glibc " + target.glibc;
+  return target.platform.title +
+         (target.platform.is_windows() ? "" : " with glibc " + target.glibc);
 }
 
 }  // namespace tfprov::pypi

@@ -17,8 +17,8 @@ std::string minor_version(std::string_view python);
 /// one that it was made with. A source is named by its `source_id`.
 class BuildFindings {
  public:
-  BuildFindings(const Fetcher& fetcher, const std::string& platform)
-      : folder_(fetcher.shelf("built-metadata") / platform) {}
+  BuildFindings(const Fetcher& fetcher, const Platform& platform)
+      : folder_(fetcher.cache_folder("built-metadata") / platform.name) {}
 
   MetadataByPython of_this_command(const std::string& source) const;
   /// Those of earlier commands too. Use them only in place of a build that would be needed anyway,

@@ -10,10 +10,9 @@ namespace {
 
 /// Every user can read git's arguments, so it gets this address, and the login in variables.
 std::string public_address(const Direct& direct) {
-  const std::string server = server_of(direct.url);
-  if (!login_of(direct.url)) return direct.url;
-  if (!server.starts_with("http")) return without_secrets(direct.url);
-  return server + std::string(cut(direct.url, "@").second).substr(cut(server, "://").second.size());
+  std::string address = without_login(direct.url);
+  return address == direct.url || address.starts_with("http") ? address
+                                                              : without_secrets(direct.url);
 }
 
 void add_login(const Direct& direct, Environment& environment) {
@@ -32,14 +31,14 @@ void add_login(const Direct& direct, Environment& environment) {
   configure("helper", R"(!answer() { printf "password=%s\n" "$TFPROV_GIT_PASSWORD"; }; answer)");
 }
 
-std::string git(const Session& session, const Direct& direct, Strings arguments,
+std::string git(const Fetcher& fetcher, const Direct& direct, Strings arguments,
                 bool may_fail = false) {
   arguments.insert(arguments.begin(), "git");
   Command command{std::move(arguments)};
   command.environment["GIT_TERMINAL_PROMPT"] = "0";
   if (const auto bundle = environment_variable("SSL_CERT_FILE"))
     command.environment.emplace("GIT_SSL_CAINFO", *bundle);
-  if (session.fetcher.offline()) command.environment["GIT_ALLOW_PROTOCOL"] = "file";
+  if (fetcher.offline()) command.environment["GIT_ALLOW_PROTOCOL"] = "file";
   for (const char* outer : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"})
     command.environment.erase(outer);
   add_login(direct, command.environment);
@@ -55,16 +54,17 @@ std::string git(const Session& session, const Direct& direct, Strings arguments,
 }
 
 /// A cached copy of the repository, brought up to date unless it has `commit`.
-std::string repository(const Session& session, const Direct& direct, const std::string& commit) {
-  const Path folder = session.fetcher.shelf("git") / sha256(address_for_lock(direct.url));
+std::string repository(const Fetcher& fetcher, Progress& progress, const Direct& direct,
+                       const std::string& commit) {
+  const Path folder = fetcher.cache_folder("git") / sha256(address_for_lock(direct.url));
   fs::create_directories(folder);
   const FileLock lock = FileLock::exclusive(folder / "tfprov.lock");
   std::string path = folder.string();
-  git(session, direct, {"init", "--quiet", "--bare", path});
+  git(fetcher, direct, {"init", "--quiet", "--bare", path});
   if (commit.empty() ||
-      git(session, direct, {"-C", path, "cat-file", "-t", "--", commit}, true) != "commit") {
-    session.progress.say("Fetching " + direct.origin);
-    git(session, direct,
+      git(fetcher, direct, {"-C", path, "cat-file", "-t", "--", commit}, true) != "commit") {
+    progress.say("Fetching " + direct.origin);
+    git(fetcher, direct,
         {"-C", path, "fetch", "--quiet", "--force", "--no-write-fetch-head", "--",
          public_address(direct), "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*",
          "HEAD:refs/default"});
@@ -74,25 +74,25 @@ std::string repository(const Session& session, const Direct& direct, const std::
 
 }  // namespace
 
-std::string resolve_commit(const Session& session, const Direct& direct) {
+std::string resolve_commit(const Fetcher& fetcher, Progress& progress, const Direct& direct) {
   const std::string revision = direct.revision.empty() ? "refs/default" : direct.revision;
-  return git(session, direct,
-             {"-C", repository(session, direct, revision.size() == 40 ? revision : ""), "rev-parse",
-              "--verify", "--end-of-options", revision + "^{commit}"});
+  return git(fetcher, direct,
+             {"-C", repository(fetcher, progress, direct, revision.size() == 40 ? revision : ""),
+              "rev-parse", "--verify", "--end-of-options", revision + "^{commit}"});
 }
 
-void check_out(const Session& session, const Direct& direct, const std::string& commit,
-               const Path& folder) {
+void check_out(const Fetcher& fetcher, Progress& progress, const Direct& direct,
+               const std::string& commit, const Path& folder) {
   if (!is_word(commit, ""))
-    fail_at({session.manifest.lock_path().string()}, "a commit is not valid",
-            "run `tfprov lock --update`");
+    fail_at({direct.origin}, "its commit in the lock is not valid", "run `tfprov lock --update`");
   const std::string path = folder.string();
-  git(session, direct,
-      {"clone", "--quiet", "--shared", "--no-checkout", repository(session, direct, commit), path});
-  git(session, direct, {"-C", path, "checkout", "--quiet", commit, "--"});
+  git(fetcher, direct,
+      {"clone", "--quiet", "--shared", "--no-checkout",
+       repository(fetcher, progress, direct, commit), path});
+  git(fetcher, direct, {"-C", path, "checkout", "--quiet", commit, "--"});
   if (!fs::exists(folder / ".gitmodules")) return;
-  git(session, direct, {"-C", path, "remote", "set-url", "origin", "--", public_address(direct)});
-  git(session, direct, {"-C", path, "submodule", "update", "--quiet", "--init", "--recursive"});
+  git(fetcher, direct, {"-C", path, "remote", "set-url", "origin", "--", public_address(direct)});
+  git(fetcher, direct, {"-C", path, "submodule", "update", "--quiet", "--init", "--recursive"});
 }
 
 }  // namespace tfprov::pypi

@@ -5,9 +5,9 @@
 namespace tfprov::pypi {
 
 /// The commit that the revision names now.
-std::string resolve_commit(const Session& session, const Direct& direct);
+std::string resolve_commit(const Fetcher& fetcher, Progress& progress, const Direct& direct);
 /// Makes a working tree of that commit in a new folder.
-void check_out(const Session& session, const Direct& direct, const std::string& commit,
-               const Path& folder);
+void check_out(const Fetcher& fetcher, Progress& progress, const Direct& direct,
+               const std::string& commit, const Path& folder);
 
 }  // namespace tfprov::pypi

@@ -16,12 +16,13 @@ namespace {
 std::map<std::string, std::string> pip_settings() {
   std::vector<Path> files;
   const std::optional<std::string> named = environment_variable("PIP_CONFIG_FILE");
-  if (named != (kOnWindows ? "nul" : "/dev/null")) {
-    const char* name = kOnWindows ? "pip.ini" : "pip.conf";
+  if (named != (Platform::host().is_windows() ? "nul" : "/dev/null")) {
+    const char* name = Platform::host().is_windows() ? "pip.ini" : "pip.conf";
     for (const Path& folder : system_config_folders())
       files.insert(files.end(), {folder / "pip" / name, folder / name});
-    files.insert(files.end(), {home_folder() / (kOnWindows ? "pip" : ".pip") / name,
-                               user_config_folder() / "pip" / name, named.value_or("")});
+    files.insert(files.end(),
+                 {home_folder() / (Platform::host().is_windows() ? "pip" : ".pip") / name,
+                  user_config_folder() / "pip" / name, named.value_or("")});
   }
   std::map<std::string, std::string> settings;
   for (const std::string_view section : {"global", "install"}) {
@@ -46,20 +47,8 @@ std::map<std::string, std::string> pip_settings() {
   return settings;
 }
 
-}  // namespace
-
-std::string IndexFile::url() const {
-  return follow_link(page_url, link);
-}
-
-Strings index_urls(const Manifest& manifest) {
+Strings default_index_urls() {
   Strings urls;
-  for (const std::string& place : manifest.pypi_indexes) {
-    const bool is_default = place == "default" && !fs::exists(manifest.folder() / place);
-    std::ranges::move(is_default ? index_urls({}) : Strings{to_url(place, manifest.folder())},
-                      std::back_inserter(urls));
-  }
-  if (!urls.empty()) return urls;
   if (const auto place = environment_variable("TFPROV_PYPI_INDEX"))
     return {to_url(*place, fs::current_path())};
   std::map<std::string, std::string> settings = pip_settings();
@@ -78,23 +67,39 @@ Strings index_urls(const Manifest& manifest) {
   return urls;
 }
 
+}  // namespace
+
+std::string IndexFile::url() const {
+  return follow_link(page_url, link);
+}
+
+Strings index_urls(const Manifest& manifest) {
+  Strings urls;
+  for (const std::string& place : settings_of(manifest).indexes) {
+    const bool is_default = place == "default" && !fs::exists(manifest.folder() / place);
+    std::ranges::move(is_default ? default_index_urls() : Strings{to_url(place, manifest.folder())},
+                      std::back_inserter(urls));
+  }
+  return urls.empty() ? default_index_urls() : urls;
+}
+
 Strings Index::urls(const std::string& project) {
-  for (const auto& [name, place] : session_.manifest.project_indexes) {
+  for (const auto& [name, place] : settings_of(request_.manifest).project_indexes) {
     if (fold_name(name) == project)
-      return {url_below(to_url(place, session_.manifest.folder()), project + "/")};
+      return {url_below(to_url(place, request_.manifest.folder()), project + "/")};
   }
   Strings pages;
-  for (const std::string& index : urls_.get("", [&] { return index_urls(session_.manifest); }))
+  for (const std::string& index : urls_.get("", [&] { return index_urls(request_.manifest); }))
     pages.push_back(url_below(index, project + "/"));
   return pages;
 }
 
 const Index::Files& Index::page(const std::string& url) {
   return pages_.get(url, [&] {
-    const std::optional<Page> page = session_.fetcher.page(
-        {.url = url,
-         .accept = "application/vnd.pypi.simple.v1+json, "
-                   "application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"});
+    const std::optional<Page> page =
+        fetcher_.page({.url = url,
+                       .accept = "application/vnd.pypi.simple.v1+json, "
+                                 "application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"});
     return page ? parse_project_page(read_file(page->file), page->url) : Files();
   });
 }
@@ -103,7 +108,7 @@ const Index::Files& Index::site_page(const std::string& path) {
   return site_pages_.get(path, [&] {
     Files files;
     try {
-      if (const auto url = site_url(session_.catalog, session_.manifest, path)) files = page(*url);
+      if (const auto url = site_url(request_.catalog, request_.manifest, path)) files = page(*url);
     } catch (const Error& error) {
       // An object store refuses what it does not have.
       if (error.code() == ErrorCode::Refused) return files;
@@ -131,7 +136,7 @@ Index::Files Index::maker_files(const MakerIndex& index, const std::string& proj
   const std::string pattern = replace_all(index.page, "{project}", project);
   if (index.builds_of.empty()) return site_page(pattern);
   Files files = ordinary_files(project);
-  for (const std::string& label : wanted_labels(session_, index)) {
+  for (const std::string& label : wanted_labels(request_, index)) {
     const auto has_label = [&](const IndexFile& file) {
       return contains(file.name, "+" + label + "-");
     };
@@ -144,8 +149,9 @@ Index::Files Index::maker_files(const MakerIndex& index, const std::string& proj
 
 const Index::Files& Index::files(const std::string& project) {
   const auto is_this = [&](const auto& bound) { return fold_name(bound.first) == project; };
-  const bool is_bound = std::ranges::any_of(session_.manifest.project_indexes, is_this);
-  for (const MakerIndex& index : session_.catalog.indexes) {
+  const bool is_bound =
+      std::ranges::any_of(settings_of(request_.manifest).project_indexes, is_this);
+  for (const MakerIndex& index : request_.catalog.indexes) {
     if (!is_bound && glob_match_any(index.projects, project))
       return merged_.get(project, [&] { return maker_files(index, project); });
   }
@@ -154,9 +160,9 @@ const Index::Files& Index::files(const std::string& project) {
 
 const IndexFile& Index::file(const LockedPackage& package) {
   Strings pages = urls(package.name);
-  if (const auto url = package.details.contains("page")
-                           ? site_url(session_.catalog, session_.manifest, package.detail("page"))
-                           : std::nullopt)
+  if (const auto url = package.details.has(kPage) ? site_url(request_.catalog, request_.manifest,
+                                                             package.details.get(kPage))
+                                                  : std::nullopt)
     pages.push_back(*url);
   for (const std::string& url : pages) {
     for (const IndexFile& file : page(url)) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "base/threads.hpp"
-#include "engine/plugin.hpp"
+#include "cache/fetcher.hpp"
+#include "engine/interfaces/package_plugin.hpp"
+#include "engine/target/request.hpp"
+#include "plugins/pypi/details.hpp"
 #include "plugins/pypi/file_name.hpp"
+#include "plugins/pypi/settings.hpp"
 
 namespace tfprov::pypi {
-
-constexpr const char* kSource = "pypi";
 
 /// A file as an index lists it.
 struct IndexFile {
@@ -37,7 +39,7 @@ Strings index_urls(const Manifest& manifest);
 /// Thread-safe.
 class Index {
  public:
-  explicit Index(const Session& session) : session_(session) {}
+  Index(const Request& request, const Fetcher& fetcher) : request_(request), fetcher_(fetcher) {}
 
   /// From the first index that has the project. Merging them would let a public namesake
   /// outbid a private package. One that the manifest or the catalog binds to an index comes from
@@ -55,7 +57,8 @@ class Index {
   const Files& ordinary_files(const std::string& project);
   Files maker_files(const MakerIndex& index, const std::string& project);
 
-  const Session& session_;
+  const Request& request_;
+  const Fetcher& fetcher_;
   Memo<Strings> urls_;
   Memo<Files> pages_;
   Memo<Files> site_pages_;

@@ -103,7 +103,7 @@ bool compare(const Operation& operation, const MarkerValues& values) {
 }  // namespace
 
 MarkerValues marker_values(const std::string& python_version, const Target& target) {
-  const bool windows = target.is_windows();
+  const bool windows = target.platform.is_windows();
   std::vector<uint64_t> numbers = release_numbers(python_version);
   numbers.resize(2);
   return {{"python_version", fmt::to_string(fmt::join(numbers, "."))},
@@ -116,7 +116,7 @@ MarkerValues marker_values(const std::string& python_version, const Target& targ
                            : numbers[0] == 2 ? "linux2"
                                              : "linux"},
           {"platform_system", windows ? "Windows" : "Linux"},
-          {"platform_machine", windows ? "AMD64" : "x86_64"},
+          {"platform_machine", target.platform.machine},
           {"platform_release", windows ? "10" : target.kernel},
           {"platform_version", ""},
           {"extra", ""}};

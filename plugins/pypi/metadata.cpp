@@ -145,7 +145,7 @@ const Metadata& MetadataReader::read(const IndexFile& file, const std::string& s
   const std::string key = sha256(join(
       {file.name, file.checksum.hex.empty() ? file.url() : file.checksum.hex, subdirectory}, "\n"));
   return known_.get(key, [&] {
-    const Path saved = fetcher_.shelf("metadata") / key;
+    const Path saved = fetcher_.cache_folder("metadata") / key;
     // Without a checksum, the same address may hold another file tomorrow.
     const bool lasting =
         !file.checksum.hex.empty() || (fetcher_.offline() && !local_path(file.url()));

@@ -15,6 +15,7 @@
 #include "plugins/pypi/wheel.hpp"
 #include "plugins/python/foreign.hpp"
 #include "plugins/python/python.hpp"
+#include "plugins/python/runtime.hpp"
 
 namespace tfprov::pypi {
 namespace {
@@ -43,96 +44,87 @@ void require_one_provider(const std::vector<const StoredPackage*>& wheels, const
   }
 }
 
-class PypiPlugin final : public Plugin {
+class PypiPlugin final : public PackagePlugin {
  public:
-  explicit PypiPlugin(const Session& session) : session_(session), projects_(session) {}
+  PypiPlugin(const Request& request, const Fetcher& fetcher, const Store& store, Progress& progress)
+      : request_(request),
+        fetcher_(fetcher),
+        store_(store),
+        progress_(progress),
+        projects_(request, fetcher, store, progress),
+        builder_(request, fetcher, progress, projects_.findings()) {}
 
   std::string name() const override { return kSource; }
 
   Strings requested() override {
     Strings lines;
-    if (session_.manifest.prereleases) lines.emplace_back("prereleases");
-    for (const auto& bound : session_.manifest.project_indexes)
+    if (settings_of(request_.manifest).prereleases) lines.emplace_back("prereleases");
+    for (const auto& bound : settings_of(request_.manifest).project_indexes)
       lines.push_back("bound: " + fold_name(bound.first));
-    for (const Written& written : session_.manifest.pip) {
-      const Entry entry = Entry::parse(written, session_.manifest.folder());
+    for (const Written& written : settings_of(request_.manifest).entries) {
+      const Entry entry = Entry::parse(written, request_.manifest.folder());
       lines.push_back("pip: " + (entry.direct ? describe(entry, *entry.direct) : written.text));
     }
     return lines;
   }
 
   bool reads_local_files() override {
-    return std::ranges::any_of(session_.manifest.pip, [&](const Written& written) {
-      const std::optional<Direct> direct = Entry::parse(written, session_.manifest.folder()).direct;
+    return std::ranges::any_of(settings_of(request_.manifest).entries, [&](const Written& written) {
+      const std::optional<Direct> direct = Entry::parse(written, request_.manifest.folder()).direct;
       return direct && local_path(direct->url);
     });
   }
 
-  std::unique_ptr<Source> source(const SourceRequest& request) override {
-    return make_source(session_, projects_, request);
+  std::unique_ptr<Source> source(const SourceQuery& query) override {
+    return make_source(request_, progress_, projects_, query);
   }
 
   std::string name_of(const Written& written) override {
-    const Entry entry = Entry::parse(written, session_.manifest.folder());
+    const Entry entry = Entry::parse(written, request_.manifest.folder());
     return entry.direct && entry.requirement.name.empty() ? entry.direct->origin
                                                           : entry.requirement.name;
   }
 
-  std::optional<std::string> misfit(const LockedPackage& package) override {
+  std::optional<std::string> incompatibility(const LockedPackage& package) override {
     const std::optional<WheelName> wheel = WheelName::parse(package.file);
-    if (!wheel || !python_fits(*wheel, session_.target).empty()) return std::nullopt;
-    return "needs a newer glibc than " + session_.target.glibc;
-  }
-
-  std::string fingerprint(const LockedPackage& package) override {
-    if (!package.sha256.empty() || !package.detail("commit").empty())
-      return source_id(session_, package);
-    if (!package.detail("editable").empty()) return "editable " + source_id(session_, package);
-    const Path folder = local_path(direct_of(session_, package).url).value_or("");
-    // Once only: a build in place may add files, and its key must not change under it.
-    return trees_.get(folder.string(), [&] { return tree_digest(folder, session_.manifest); }) +
-           package.detail("subdirectory");
+    if (!wheel || !python_fits(*wheel, request_.target).empty()) return std::nullopt;
+    return "needs a newer glibc than " + request_.target.glibc;
   }
 
   std::string address(const LockedPackage& package) override {
     return package.origin.empty() ? projects_.index().file(package).url()
-                                  : direct_of(session_, package).url;
+                                  : direct_of(request_.manifest, package).url;
   }
 
   std::unique_ptr<ByteStream> open(const LockedPackage& package) override {
-    return session_.fetcher
+    return fetcher_
         .open({.url = package.origin.empty()
                           ? projects_.index().file(package).url()
-                          : archive_url(session_, direct_of(session_, package).url),
+                          : archive_url(request_.manifest, fetcher_,
+                                        direct_of(request_.manifest, package).url),
                .sha256 = package.sha256})
         .body;
   }
 
   FileList unpack(const LockedPackage& package, ByteStream& bytes, const Path& folder) override {
-    if (!package.from_source) return unpack_wheel(package.file, bytes, folder, session_.progress);
+    if (!package.from_source) return unpack_wheel(package.file, bytes, folder, progress_);
     Unpacker unpacker(folder, package.file, bytes);
     unpacker.add_archive(unpacker.archive());
     return unpacker.finish();
   }
 
-  FileList build(const BuildRequest& request) override {
-    return build_wheel(session_, projects_.findings(), request);
-  }
-
-  void review_build(const StoredPackage& built, const Solution& solution) override {
-    review_wheel(session_, projects_.findings(), built, solution);
-  }
+  Builder* builder() override { return &builder_; }
 
   void lay_out(const std::vector<const StoredPackage*>& packages, Layout& layout) override {
     require_one_provider(packages, layout);
     for (const StoredPackage* stored : packages)
-      lay_out_wheel(*stored, direct_url(stored->package), layout);
+      lay_out_wheel(*stored, direct_url(stored->package, layout), layout);
     python::place_kernel(layout);
   }
 
   std::vector<HandInstalled> installed_by_hand(const GenerationPaths& paths,
                                                const FileList& files) override {
-    const std::string site = paths.site_packages() + "/";
+    const std::string site = python::runtime().package_folder(paths.prefix) + "/";
     std::set<std::string> listed;  // The `.dist-info` and `.egg-info` entries that tfprov made.
     std::set<std::string> present;
     for (const FileRecord& file : files) {
@@ -182,39 +174,47 @@ class PypiPlugin final : public Plugin {
                   !path ? direct.checksum.hex
                   : direct.kind == Direct::Kind::Folder
                       ? declaration_digest(*path / direct.subdirectory)
-                      : session_.fetcher.local_sha256(*path)};
+                      : fetcher_.local_sha256(*path)};
     std::erase(parts, "");
     return join(parts, " ");
   }
 
-  std::string direct_url(const LockedPackage& package) const {
+  std::string direct_url(const LockedPackage& package, const Layout& layout) const {
     if (package.origin.empty()) return "";
-    const Direct direct = direct_of(session_, package);
-    if (local_path(direct.url) && (session_.for_elsewhere || package.details.contains(kBundled)))
+    const Direct direct = direct_of(request_.manifest, package);
+    if (local_path(direct.url) && (layout.destination() == Layout::Destination::AnotherMachine ||
+                                   package.details.has(kBundled)))
       return "";
     Json json;
     json["url"] = without_secrets(direct.url);
     if (!direct.subdirectory.empty()) json["subdirectory"] = direct.subdirectory;
     if (direct.kind == Direct::Kind::Git) {
       json["vcs_info"]["vcs"] = "git";
-      json["vcs_info"]["commit_id"] = package.detail("commit");
+      json["vcs_info"]["commit_id"] = package.details.get(kCommit);
     } else if (direct.kind == Direct::Kind::Folder) {
-      json["dir_info"]["editable"] = !package.detail("editable").empty();
+      json["dir_info"]["editable"] = package.details.get(kEditable);
     } else {
       json["archive_info"]["hashes"]["sha256"] = package.sha256;
     }
     return to_text(json);
   }
 
-  const Session& session_;
+  const Request& request_;
+  const Fetcher& fetcher_;
+  const Store& store_;
+  Progress& progress_;
   Projects projects_;
-  Memo<std::string> trees_;
+  WheelBuilder builder_;
 };
 
 }  // namespace
 
-std::unique_ptr<Plugin> make_plugin(const Session& session) {
-  return std::make_unique<PypiPlugin>(session);
+void register_plugin(Registry& registry) {
+  add_keys(registry.vocabulary);
+  registry.packages.emplace_back([](const Request& request, const Services& services) {
+    return std::make_unique<PypiPlugin>(request, services.fetcher, services.store,
+                                        services.progress);
+  });
 }
 
 }  // namespace tfprov::pypi

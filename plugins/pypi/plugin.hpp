@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/plugin.hpp"
+#include "engine/interfaces/registry.hpp"
 
 namespace tfprov::pypi {
 
-std::unique_ptr<Plugin> make_plugin(const Session& session);
+void register_plugin(Registry& registry);
 
 }  // namespace tfprov::pypi

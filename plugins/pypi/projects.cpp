@@ -22,13 +22,12 @@ bool is_for_extra(const std::string& line) {
 /// What builds had added to `declared` when `pin` was locked.
 Metadata findings_in_lock(const LockedPackage& pin, const Metadata& declared) {
   Metadata found;
-  const std::string tools = pin.detail("build_requires");
-  if (std::string_view more = tools; consume(more, join(declared.build_dependencies, "\n"))) {
-    for (const std::string_view line : words(more, "\n"))
-      found.build_dependencies.emplace_back(line);
-  }
+  const Strings tools = pin.details.get(kBuildRequires);
+  if (const auto [own, more] = std::ranges::mismatch(declared.build_dependencies, tools);
+      own == declared.build_dependencies.end())
+    found.build_dependencies.assign(more, tools.end());
   // A folder may have changed since, and declares its dependencies only where that is binding.
-  if (pin.sha256.empty() && pin.detail("commit").empty()) return found;
+  if (pin.sha256.empty() && pin.details.get(kCommit).empty()) return found;
   const auto lines = declared.dependencies.value_or(Strings());
 
   if (std::ranges::all_of(pin.depends, [&](const std::string& line) { return has(lines, line); }))
@@ -41,30 +40,29 @@ Metadata findings_in_lock(const LockedPackage& pin, const Metadata& declared) {
 
 }  // namespace
 
-std::string source_id(const Session& session, const LockedPackage& package) {
-  const std::string subdirectory = package.detail("subdirectory");
-  const std::string content = package.sha256 + package.detail("commit");
+std::string source_id(const Manifest& manifest, const LockedPackage& package) {
+  const std::string subdirectory = package.details.get(kSubdirectory);
+  const std::string content = package.sha256 + package.details.get(kCommit);
   if (!content.empty()) return fmt::format("{} {}", content, subdirectory);
-  const Path folder = local_path(direct_of(session, package).url).value_or("") / subdirectory;
+  const Path folder = local_path(direct_of(manifest, package).url).value_or("") / subdirectory;
   return fmt::format("{} {}", folder.string(), declaration_digest(folder));
 }
 
-Direct direct_of(const Session& session, const LockedPackage& package) {
-  const Manifest& manifest = session.manifest;
-  for (const Written& written : manifest.pip) {
+Direct direct_of(const Manifest& manifest, const LockedPackage& package) {
+  for (const Written& written : settings_of(manifest).entries) {
     const std::optional<Direct> direct = Entry::parse(written, manifest.folder()).direct;
     if (direct && direct->origin == package.origin) return *direct;
   }
-  const std::string user = package.detail("ssh_user");
+  const std::string user = package.details.get(kSshUser);
   return Direct::parse(
       user.empty() ? package.origin : replace_all(package.origin, "://", "://" + user + "@"),
       manifest.folder());
 }
 
-std::string archive_url(const Session& session, const std::string& url) {
+std::string archive_url(const Manifest& manifest, const Fetcher& fetcher, const std::string& url) {
   if (local_path(url)) return url;
-  for (const std::string& copy : file_source_urls(session.manifest, url_file_name(url))) {
-    if (session.fetcher.has_file(copy)) return copy;
+  for (const std::string& copy : file_source_urls(manifest, url_file_name(url))) {
+    if (fetcher.has_file(copy)) return copy;
   }
   return url;
 }
@@ -74,12 +72,13 @@ Release Projects::direct_release(const Entry& entry, const std::vector<LockedPac
   Release release{.project = entry.requirement.name, .version = {}, .direct = direct};
   const auto pin = std::ranges::find(pins, direct.origin, &LockedPackage::origin);
   if (direct.kind == Direct::Kind::Git) {
-    release.commit = pin != pins.end() ? pin->detail("commit") : commits_.get(direct.origin, [&] {
-      return resolve_commit(session_, direct);
-    });
+    release.commit =
+        pin != pins.end() ? pin->details.get(kCommit) : commits_.get(direct.origin, [&] {
+          return resolve_commit(fetcher_, progress_, direct);
+        });
   } else if (direct.kind == Direct::Kind::Archive) {
     release.file = {.name = url_file_name(direct.url),
-                    .page_url = archive_url(session_, direct.url),
+                    .page_url = archive_url(request_.manifest, fetcher_, direct.url),
                     .checksum = direct.checksum};
     // A download that was locked must not change unnoticed; a local file may.
     if (pin != pins.end() && direct.checksum.hex.empty() && !local_path(direct.url))
@@ -87,11 +86,11 @@ Release Projects::direct_release(const Entry& entry, const std::vector<LockedPac
   }
   if (release.file.name.ends_with(".whl")) {
     const std::optional<WheelName> wheel = WheelName::parse(release.file.name);
-    if (wheel) release.fits = python_fits(*wheel, session_.target);
+    if (wheel) release.fits = python_fits(*wheel, request_.target);
     if (release.fits.empty()) {
       fail_at(entry.where,
               fmt::format("{} is not a wheel for CPython on {}", release.file.name,
-                          platform_in_words(session_.target)),
+                          platform_in_words(request_.target)),
               "use a wheel for this platform, under the name that it was built with");
     }
   }
@@ -116,8 +115,8 @@ const Metadata& Projects::declared(const Release& release) {
     if (const auto folder = local_path(direct.url); folder && direct.kind == Direct::Kind::Folder) {
       return read_project_folder(*folder / direct.subdirectory);
     }
-    const Store::Workspace workspace(session_.store);
-    check_out(session_, direct, release.commit, workspace.path() / "tree");
+    const Store::Workspace workspace(store_);
+    check_out(fetcher_, progress_, direct, release.commit, workspace.path() / "tree");
     return read_project_folder(workspace.path() / "tree" / direct.subdirectory);
   });
 }
@@ -131,23 +130,24 @@ LockedPackage Projects::identity(const Release& release) {
                         .sha256 = file.sha256,
                         .size = file.size,
                         .from_source = release.is_source()};
-  if (!release.file.site_page.empty()) package.details["page"] = release.file.site_page;
+  if (!release.file.site_page.empty()) package.details.set(kPage, release.file.site_page);
   if (const std::optional<Direct>& direct = release.direct) {
     package.origin = direct->origin;
-    if (direct->editable) package.details["editable"] = "true";
+    if (direct->editable) package.details.set(kEditable, true);
     if (const std::optional<Login> login = login_of(without_secrets(direct->url)))
-      package.details["ssh_user"] = login->user;
-    if (!direct->subdirectory.empty()) package.details["subdirectory"] = direct->subdirectory;
-    if (!release.commit.empty()) package.details["commit"] = release.commit;
+      package.details.set(kSshUser, login->user);
+    if (!direct->subdirectory.empty()) package.details.set(kSubdirectory, direct->subdirectory);
+    if (!release.commit.empty()) package.details.set(kCommit, release.commit);
   }
   return package;
 }
 
 Strings Projects::repair(const Release& release, Strings& dependencies) const {
   Strings notes;
-  for (const Repair& repair : session_.catalog.repairs) {
+  for (const Repair& repair : request_.catalog.repairs) {
     if (!has(repair.projects, release.project) ||
-        !repair.versions.contains(release.version.str()) || session_.judge().ignores(repair.name))
+        !repair.versions.contains(release.version.str()) ||
+        request_.compatibility().ignores(repair.name))
       continue;
     for (std::string& text : dependencies) {
       const std::optional<Requirement> requirement =
@@ -172,7 +172,7 @@ Metadata Projects::metadata(const Release& release) {
   if (metadata.dependencies) repair(release, *metadata.dependencies);
   if (!release.is_source()) return metadata;
 
-  for (const ProjectFacts& facts : session_.catalog.projects) {
+  for (const ProjectFacts& facts : request_.catalog.sections.get<std::vector<ProjectFacts>>()) {
     if (release.direct || facts.project != release.project ||
         !facts.versions.contains(release.version.str()))
       continue;
@@ -182,7 +182,7 @@ Metadata Projects::metadata(const Release& release) {
   if (!release.direct) return metadata;
   const bool names_itself = !metadata.name.empty() && !metadata.version.empty();
   if (!names_itself) metadata.dependencies.reset();
-  const std::string id = source_id(session_, identity(release));
+  const std::string id = source_id(request_.manifest, identity(release));
   if (names_itself && findings().of_this_command(id).empty()) return metadata;
   if (const std::optional<Metadata> built = findings().identity(id)) {
     metadata.name = built->name;
@@ -196,7 +196,7 @@ MetadataByPython Projects::corrections(const Release& release,
   if (!release.is_source()) return {};
   const Metadata plain = metadata(release);
   const LockedPackage own = identity(release);
-  const std::string id = source_id(session_, own);
+  const std::string id = source_id(request_.manifest, own);
   MetadataByPython found =
       plain.dependencies ? findings().of_this_command(id) : findings().remembered(id);
 
@@ -205,7 +205,7 @@ MetadataByPython Projects::corrections(const Release& release,
   });
   const auto pin = std::ranges::find_if(earlier, [&](const LockedPackage& package) {
     return package.from_source && package.name == own.name && package.sha256 == own.sha256 &&
-           package.detail("commit") == release.commit;
+           package.details.get(kCommit) == release.commit;
   });
   if (plain.dependencies && python != earlier.end() && pin != earlier.end()) {
     const Metadata locked = findings_in_lock(*pin, plain);
@@ -240,7 +240,7 @@ LockedPackage Projects::locked(const Release& release, const Metadata& known) {
       package.depends.push_back(requirement->url.empty() ? text : requirement->name);
     }
   }
-  if (package.from_source) package.details["build_requires"] = join(known.build_dependencies, "\n");
+  if (package.from_source) package.details.set(kBuildRequires, known.build_dependencies);
   return package;
 }
 

@@ -6,25 +6,28 @@
 namespace tfprov::pypi {
 
 /// Names a source archive or tree, with its content, among what builds have taught.
-std::string source_id(const Session& session, const LockedPackage& package);
+std::string source_id(const Manifest& manifest, const LockedPackage& package);
 
 /// Where a direct package of a lock is, with any credentials that the manifest has for it.
-Direct direct_of(const Session& session, const LockedPackage& package);
+Direct direct_of(const Manifest& manifest, const LockedPackage& package);
 
 /// A copy under `sources.files` if there is one, else `url`.
-std::string archive_url(const Session& session, const std::string& url);
+std::string archive_url(const Manifest& manifest, const Fetcher& fetcher, const std::string& url);
 
 /// What the plugin knows of projects, shared by every solve of one command.
 class Projects {
  public:
-  explicit Projects(const Session& session)
-      : session_(session), index_(session), reader_(session.fetcher) {}
+  Projects(const Request& request, const Fetcher& fetcher, const Store& store, Progress& progress)
+      : request_(request),
+        fetcher_(fetcher),
+        store_(store),
+        progress_(progress),
+        index_(request, fetcher),
+        reader_(fetcher),
+        findings_(fetcher, request.target.platform) {}
 
   Index& index() { return index_; }
-  /// The target is known only once the plugins exist.
-  BuildFindings& findings() {
-    return findings_ ? *findings_ : findings_.emplace(session_.fetcher, session_.target.platform);
-  }
+  BuildFindings& findings() { return findings_; }
 
   /// The one release that a direct entry stands for. A pinned commit is kept.
   Release direct_release(const Entry& entry, const std::vector<LockedPackage>& pins);
@@ -47,12 +50,15 @@ class Projects {
   Strings repair(const Release& release, Strings& dependencies) const;
   LockedPackage identity(const Release& release);
 
-  const Session& session_;
+  const Request& request_;
+  const Fetcher& fetcher_;
+  const Store& store_;
+  Progress& progress_;
   Memo<Metadata> trees_;
   Memo<std::string> commits_;
   Index index_;
   MetadataReader reader_;
-  std::optional<BuildFindings> findings_;
+  BuildFindings findings_;
   Workers prefetcher_;  // Last, so that its threads end first.
 };
 

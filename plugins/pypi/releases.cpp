@@ -28,10 +28,10 @@ std::optional<Ranked> rank_wheel(const WheelName& wheel, const IndexFile& file,
   return ranked;
 }
 
-void sort_releases(std::vector<Ranked>& ranked, bool compiled, const Leave& leave) {
+void sort_releases(std::vector<Ranked>& ranked, bool compiled, const ReleaseFilter& filter) {
   // Compiling takes tools and headers that few machines have, so any wheel is the better bet.
   const auto tier = [&](const Release& release) {
-    return std::pair(release.version.is_prerelease() && !leave.prereleases,
+    return std::pair(release.version.is_prerelease() && !filter.prereleases,
                      release.is_source() && compiled);
   };
   std::ranges::stable_sort(ranked, [&](const Ranked& a, const Ranked& b) {
@@ -46,14 +46,15 @@ void sort_releases(std::vector<Ranked>& ranked, bool compiled, const Leave& leav
 /// Many a release got its Linux wheels months after its source. They are the same library, and
 /// serve where the release was out in time but had no wheel for the target.
 void add_late_wheels(const std::string& project, const std::vector<IndexFile>& files,
-                     const Leave& leave, std::vector<Ranked> late, std::vector<Ranked>& ranked) {
+                     const ReleaseFilter& filter, std::vector<Ranked> late,
+                     std::vector<Ranked>& ranked) {
   if (late.empty()) return;
   std::set<Version> wanting;
   for (const IndexFile& file : files) {
     const std::optional<WheelName> wheel = WheelName::parse(file.name);
     const auto named =
         wheel ? std::pair{wheel->name, wheel->version} : parse_sdist_name(file.name, project);
-    if (named && !leave.is_too_new(file, named->second)) wanting.insert(named->second);
+    if (named && !filter.is_too_new(file, named->second)) wanting.insert(named->second);
   }
   for (const Ranked& entry : ranked) {
     if (!entry.release.is_source()) wanting.erase(entry.release.version);
@@ -77,7 +78,7 @@ std::vector<PythonFit> python_fits(const WheelName& wheel, const Target& target)
 }
 
 Releases choose_releases(const std::string& project, const std::vector<IndexFile>& files,
-                         const Target& target, const Leave& leave) {
+                         const Target& target, const ReleaseFilter& filter) {
   std::vector<Ranked> ranked;
   std::vector<Ranked> late_wheels;
   std::set<std::string> notes;
@@ -88,25 +89,25 @@ Releases choose_releases(const std::string& project, const std::vector<IndexFile
         wheel && wheel->name == project) {
       compiled = compiled || wheel->tags[0].platform != "any";
       found = rank_wheel(*wheel, file, target);
-    } else if (auto sdist = leave.sources ? parse_sdist_name(file.name, project) : std::nullopt) {
+    } else if (auto sdist = filter.sources ? parse_sdist_name(file.name, project) : std::nullopt) {
       found = Ranked{{project, std::move(sdist->second), file}};
     }
     if (!found) continue;
-    if (file.yanked && !leave.yanked(found->release.version)) {
+    if (file.yanked && !filter.yanked(found->release.version)) {
       notes.insert("yanked releases count only when pinned with ==");
-    } else if (leave.is_too_new(file, found->release.version)) {
+    } else if (filter.is_too_new(file, found->release.version)) {
       notes.insert("later releases are past `as_of`");
       if (!found->release.is_source()) late_wheels.push_back(std::move(*found));
     } else {
       ranked.push_back(std::move(*found));
     }
   }
-  add_late_wheels(project, files, leave, std::move(late_wheels), ranked);
+  add_late_wheels(project, files, filter, std::move(late_wheels), ranked);
   if (ranked.empty() && notes.empty()) {
     notes.insert(files.empty() ? "in the Python index"
                                : "for CPython on " + platform_in_words(target));
   }
-  sort_releases(ranked, compiled, leave);
+  sort_releases(ranked, compiled, filter);
   Releases releases{{}, join({notes.begin(), notes.end()}, "; ")};
   for (Ranked& entry : ranked) releases.list.push_back(std::move(entry.release));
   return releases;

@@ -18,7 +18,7 @@ struct Release {
 };
 
 /// What may be chosen of a project beyond the ordinary.
-struct Leave {
+struct ReleaseFilter {
   bool prereleases = false;  // They rank by version, not after every final release.
   bool sources = true;
   std::function<bool(const IndexFile&, const Version&)> is_too_new =
@@ -33,7 +33,7 @@ struct Releases {
 
 /// Picks and orders an index's files.
 Releases choose_releases(const std::string& project, const std::vector<IndexFile>& files,
-                         const Target& target, const Leave& leave);
+                         const Target& target, const ReleaseFilter& filter);
 
 /// The Pythons that a wheel runs on on the target, best first.
 std::vector<PythonFit> python_fits(const WheelName& wheel, const Target& target);

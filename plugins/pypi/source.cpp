@@ -13,21 +13,25 @@ namespace {
 
 class PypiSource final : public Source {
  public:
-  PypiSource(const Session& session, Projects& projects, const SourceRequest& request)
-      : session_(session), projects_(projects), request_(request), selector_(session.target) {
+  PypiSource(const Request& request, Progress& progress, Projects& projects,
+             const SourceQuery& query)
+      : request_(request),
+        progress_(progress),
+        projects_(projects),
+        query_(query),
+        selector_(request.target) {
     if (is_for_build()) {
-      const std::string lines = request.to_build->detail("build_requires");
-      for (const std::string_view line : words(lines, "\n")) {
+      for (const std::string& line : query.to_build->details.get(kBuildRequires)) {
         if (auto requirement = Requirement::parse(line, Requirement::Author::Publisher)) {
           entries_.push_back({std::move(*requirement), std::nullopt, {"its build"}});
         }
       }
       return;
     }
-    for (const Written& written : session.manifest.pip) {
-      Entry& entry = entries_.emplace_back(Entry::parse(written, session.manifest.folder()));
+    for (const Written& written : settings_of(request.manifest).entries) {
+      Entry& entry = entries_.emplace_back(Entry::parse(written, request.manifest.folder()));
       if (!entry.direct || !selector_.conditions(entry.requirement, "")) continue;
-      Release release = projects.direct_release(entry, request.pins);
+      Release release = projects.direct_release(entry, query.pins);
       entry.requirement.name = release.project;
       if (!direct_.emplace(release.project, release).second) {
         fail_at(entry.where,
@@ -61,11 +65,15 @@ class PypiSource final : public Source {
     if (has(name, '[') || direct_.contains(name)) return;
     projects_.prefetch_page(name);
     for (const std::string& provider : conda_names(name))
-      request_.universe.prefetch({"conda", provider});
+      query_.universe.prefetch({"conda", provider});
   }
 
   Listing list(const std::string& name) override {
-    if (has(name, '[')) return {.candidates = {{""}}};
+    if (has(name, '[')) {
+      const auto [project, extra] = cut(name, "[");
+      return {.candidates = {{""}},
+              .feature = Feature{std::string(project), std::string(cut(extra, "]").first)}};
+    }
     Releases found = direct_.contains(name)
                          ? Releases{{direct_.at(name)}, "the manifest points at that one"}
                          : from_index(name);
@@ -88,7 +96,7 @@ class PypiSource final : public Source {
   std::vector<Rule> dependencies(const std::string& name, size_t candidate) override {
     const Release* release = release_of(name, candidate);
     if (release == nullptr)
-      return has(name, '[') ? rules_of_borrowed_extras(name) : asks_for_extras(name, candidate);
+      return has(name, '[') ? rules_of_alias_extras(name) : asks_for_extras(name, candidate);
     Metadata metadata;
     std::vector<Rule> rules;
     try {
@@ -100,7 +108,7 @@ class PypiSource final : public Source {
     }
 
     const MetadataByPython corrected =
-        rules.empty() ? projects_.corrections(*release, request_.earlier) : MetadataByPython();
+        rules.empty() ? projects_.corrections(*release, query_.earlier) : MetadataByPython();
     Strings pythons;
     for (const auto& [python, own] : corrected) {
       pythons.push_back(python);
@@ -116,17 +124,16 @@ class PypiSource final : public Source {
 
   void note_choice(const std::map<PackageKey, size_t>& chosen) override {
     if (const auto python = chosen.find(python_package()); python != chosen.end())
-      python_ = minor_version(
-          request_.universe.listing(python->first).candidates[python->second].version);
+      python_ =
+          minor_version(query_.universe.listing(python->first).candidates[python->second].version);
   }
 
   std::optional<LockedPackage> lock(const std::string& name, size_t candidate) override {
     const Release* release = release_of(name, candidate);
     if (release == nullptr) return std::nullopt;
     if (release->file.yanked)
-      session_.progress.warn(
-          fmt::format("{} has been yanked by its publisher", release->file.name));
-    const MetadataByPython corrected = projects_.corrections(*release, request_.earlier);
+      progress_.warn(fmt::format("{} has been yanked by its publisher", release->file.name));
+    const MetadataByPython corrected = projects_.corrections(*release, query_.earlier);
     LockedPackage package =
         projects_.locked(*release, corrected.contains(python_) ? corrected.at(python_)
                                                                : projects_.metadata(*release));
@@ -134,7 +141,7 @@ class PypiSource final : public Source {
     dates_.note_choice(*release);
     const auto is_this = [&](const Entry& entry) { return entry.requirement.name == name; };
     if (!is_for_build() && std::ranges::any_of(entries_, is_this))
-      package.details["requested"] = "true";
+      package.details.set(kRequested, true);
     return package;
   }
 
@@ -145,10 +152,10 @@ class PypiSource final : public Source {
   }
 
  private:
-  bool is_for_build() const { return request_.to_build != nullptr; }
+  bool is_for_build() const { return query_.to_build != nullptr; }
 
   const Listing& listing_of(const std::string& name) const {
-    return request_.universe.listing({kSource, name});
+    return query_.universe.listing({kSource, name});
   }
 
   const Release* release_of(const std::string& name, size_t candidate) const {
@@ -158,7 +165,7 @@ class PypiSource final : public Source {
   }
 
   Releases from_index(const std::string& name) {
-    const Manifest& manifest = session_.manifest;
+    const Manifest& manifest = request_.manifest;
     const auto asks = [&](const std::function<bool(const Specifiers&)>& test) {
       return std::ranges::any_of(entries_, [&](const Entry& e) {
         return e.requirement.name == name && test(e.requirement.versions);
@@ -168,21 +175,21 @@ class PypiSource final : public Source {
       return asks([&](const Specifiers& versions) {
                return versions.is_pin() && versions.contains(version);
              }) ||
-             std::ranges::any_of(request_.pins, [&](const LockedPackage& pin) {
+             std::ranges::any_of(query_.pins, [&](const LockedPackage& pin) {
                return pin.source == kSource && pin.name == name && pin.version == version.str();
              });
     };
     // The tools that install and build are today's, whatever day the libraries are of.
     const bool is_tool = is_for_build() || name == "pip";
-    return choose_releases(
-        name, projects_.index().files(name), session_.target,
-        {.prereleases = (manifest.prereleases && !is_tool) || asks(&Specifiers::names_prerelease),
-         .sources = !is_for_build(),
-         .is_too_new =
-             [&](const IndexFile& file, const Version& version) {
-               return !is_tool && dates_.is_too_new(name, file, version);
-             },
-         .yanked = is_pinned});
+    return choose_releases(name, projects_.index().files(name), request_.target,
+                           {.prereleases = (settings_of(manifest).prereleases && !is_tool) ||
+                                           asks(&Specifiers::names_prerelease),
+                            .sources = !is_for_build(),
+                            .is_too_new =
+                                [&](const IndexFile& file, const Version& version) {
+                                  return !is_tool && dates_.is_too_new(name, file, version);
+                                },
+                            .yanked = is_pinned});
   }
 
   /// The conda packages that might install a project.
@@ -190,7 +197,7 @@ class PypiSource final : public Source {
     if (is_for_build()) return {};
     std::set<std::string> names{project, replace_all(project, "-", "_"),
                                 replace_all(project, "-", "."), "python-" + project};
-    for (const auto* table : {&session_.manifest.provides, &session_.catalog.provides}) {
+    for (const auto* table : python::provides_tables(request_)) {
       for (const auto& entry : *table) {
         if (std::ranges::count(entry.second, project, fold_name) > 0) names.insert(entry.first);
       }
@@ -208,11 +215,11 @@ class PypiSource final : public Source {
     std::vector<Selection> providers;
     for (const std::string& name : conda_names(project)) {
       std::set<std::string> seen;
-      for (const Candidate& candidate : request_.universe.listing({"conda", name}).candidates) {
+      for (const Candidate& candidate : query_.universe.listing({"conda", name}).candidates) {
         if (provides(candidate) && seen.insert(candidate.version).second &&
             !direct_.contains(project)) {
           listing.candidates.push_back(
-              {.version = candidate.version, .build = name, .borrowed = true});
+              {.version = candidate.version, .build = name, .is_alias = true});
         }
       }
       if (!seen.empty())
@@ -228,13 +235,13 @@ class PypiSource final : public Source {
                                .reason = "that would install it twice"});
     }
     for (size_t i = files; i < count; ++i) {
-      const Candidate& borrowed = listing.candidates[i];
-      const auto accepts = [provides, version = borrowed.version](const Candidate& c) {
+      const Candidate& alias = listing.candidates[i];
+      const auto accepts = [provides, version = alias.version](const Candidate& c) {
         return c.version == version && provides(c);
       };
       listing.rules.push_back(
           {.subject = CandidateSet::only(count, i),
-           .then = {{"conda", borrowed.build}, borrowed.version, accepts, "provides " + project},
+           .then = {{"conda", alias.build}, alias.version, accepts, "provides " + project},
            .structural = true});
     }
   }
@@ -332,7 +339,7 @@ class PypiSource final : public Source {
   }
 
   /// Every `name[extra]` needs `name[]`, which stands for "some extra is asked for".
-  std::vector<Rule> rules_of_borrowed_extras(const std::string& name) {
+  std::vector<Rule> rules_of_alias_extras(const std::string& name) {
     const std::string project(cut(name, "[").first);
     const std::optional<Version> version = Version::parse(cut(name, "]").second);
     std::vector<Rule> rules;
@@ -345,7 +352,7 @@ class PypiSource final : public Source {
       for (const std::string& text : projects_.metadata(*twin).dependencies.value_or(Strings()))
         add_requirement(project, text, false, rules);
     } else if (version) {
-      session_.progress.warn(
+      progress_.warn(
           fmt::format("the index has no {} {}, so the extras of conda's package are unknown",
                       project, version->str()));
     }
@@ -353,11 +360,12 @@ class PypiSource final : public Source {
     return rules;
   }
 
-  const Session& session_;
+  const Request& request_;
+  Progress& progress_;
   Projects& projects_;
-  SourceRequest request_;
+  SourceQuery query_;
   Selector selector_;
-  Dates dates_{session_};
+  Dates dates_{request_};
   Strings notes_;
   std::string python_;  // The minor version that was chosen.
   std::vector<Entry> entries_;
@@ -367,9 +375,9 @@ class PypiSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> make_source(const Session& session, Projects& projects,
-                                    const SourceRequest& request) {
-  return std::make_unique<PypiSource>(session, projects, request);
+std::unique_ptr<Source> make_source(const Request& request, Progress& progress, Projects& projects,
+                                    const SourceQuery& query) {
+  return std::make_unique<PypiSource>(request, progress, projects, query);
 }
 
 }  // namespace tfprov::pypi

@@ -10,7 +10,7 @@ namespace tfprov::pypi {
 /// a project therefore has one provider. An extra is a package `name[extra]` with one candidate,
 /// whose presence switches on further rules of `name`. Wheel tags, `Requires-Python` and markers
 /// are rules on conda's `python`.
-std::unique_ptr<Source> make_source(const Session& session, Projects& projects,
-                                    const SourceRequest& request);
+std::unique_ptr<Source> make_source(const Request& request, Progress& progress, Projects& projects,
+                                    const SourceQuery& query);
 
 }  // namespace tfprov::pypi

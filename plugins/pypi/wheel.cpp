@@ -8,6 +8,7 @@
 
 #include "cache/hash.hpp"
 #include "cache/unpack.hpp"
+#include "plugins/pypi/details.hpp"
 #include "plugins/pypi/file_name.hpp"
 #include "plugins/pypi/formats.hpp"
 #include "plugins/python/foreign.hpp"
@@ -71,7 +72,7 @@ class WheelLayout {
     }
     place_entry_points();
     place_note("INSTALLER", "tfprov\n");
-    if (!package_.detail("requested").empty()) place_note("REQUESTED", "");
+    if (package_.details.get(kRequested)) place_note("REQUESTED", "");
     if (!direct_url.empty()) place_note("direct_url.json", direct_url);
     place_record();
   }
@@ -97,7 +98,8 @@ class WheelLayout {
     if (scheme == "scripts") return place_script(file, path);
     if (scheme != "headers")
       fail_archive(owner_, fmt::format("its .data folder has an unknown part `{}`", scheme));
-    if (kOnWindows) return place_file(file, fmt::format("Include/{}/{}", package_.name, path));
+    if (layout_.platform().is_windows())
+      return place_file(file, fmt::format("Include/{}/{}", package_.name, path));
     std::vector<uint64_t> version = release_numbers(python_.version);
     version.resize(2);
     const bool has_m = version[0] == 3 && version[1] < 8;
@@ -117,7 +119,7 @@ class WheelLayout {
     }
     file.copy = !file.executable;  // The mode belongs to the inode, which the store shares.
     file.executable = true;
-    place_file(std::move(file), fmt::format("{}{}", kScriptsFolder, name));
+    place_file(std::move(file), fmt::format("{}{}", layout_.platform().scripts_folder(), name));
   }
 
   void note(const std::vector<const Placement*>& placed) {

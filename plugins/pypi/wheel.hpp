@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/plugin.hpp"
+#include "cache/fetcher.hpp"
+#include "engine/interfaces/package_plugin.hpp"
+#include "engine/target/request.hpp"
 
 namespace tfprov::pypi {
 

@@ -1,6 +1,7 @@
 #include "plugins/python/foreign.hpp"
 
 #include "base/json.hpp"
+#include "plugins/python/runtime.hpp"
 
 namespace tfprov::python {
 namespace {
@@ -41,13 +42,13 @@ Foreign inspect(const Path& python) {
   Foreign found{
       {.prefix =
            folder.filename() == (is_windows ? "Scripts" : "bin") ? folder.parent_path() : folder,
-       .python = folder / python.filename(),
+       .interpreter = folder / python.filename(),
        .is_foreign = true},
-      is_windows ? "win-64" : this_machine().platform,
+      is_windows ? Platform::named("win-64") : Platform::host(),
       {}};
   Subject& subject = found.subject;
-  const bool can_run = found.platform == this_machine().platform;
-  Command question{{subject.python.string(), "-B", "-c", kQuestion}};
+  const bool can_run = found.platform.is_host();
+  Command question{{subject.interpreter.string(), "-B", "-c", kQuestion}};
   question.environment["PYTHONIOENCODING"] = "utf-8:surrogateescape";
   const Outcome answer = can_run ? run_captured(question, std::chrono::seconds(30)) : Outcome{};
   const std::vector<std::string_view> lines = words(answer.out, "\r\n");
@@ -56,8 +57,7 @@ Foreign inspect(const Path& python) {
     std::copy_if(lines.begin() + 2, lines.end(), std::back_inserter(subject.sites),
                  [](std::string_view line) { return line.ends_with("-packages"); });
   } else {
-    subject.sites =
-        glob(subject.prefix, is_windows ? "Lib/site-packages" : "lib/python*/site-packages");
+    subject.sites = glob(subject.prefix, site_packages_for(found.platform, "*"));
   }
 
   add_conda_packages(subject.prefix, found.packages);

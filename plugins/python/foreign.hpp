@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "engine/verify/check.hpp"
+#include "engine/interfaces/check.hpp"
 
 namespace tfprov::python {
 
 /// A Python environment that tfprov did not make.
 struct Foreign {
   Subject subject;
-  std::string platform;
+  Platform platform;
   std::vector<LockedPackage> packages;  // As its own records have them.
 };
 

@@ -28,8 +28,13 @@ std::string quote_for_both(std::string_view text) {
 
 }  // namespace
 
-std::optional<Strings> provided_projects(const Session& session, const std::string& conda_name) {
-  for (const auto* table : {&session.manifest.provides, &session.catalog.provides}) {
+std::array<const std::map<std::string, Strings>*, 2> provides_tables(const Request& request) {
+  return {&request.manifest.sections.get<Provides>().projects,
+          &request.catalog.sections.get<Provides>().projects};
+}
+
+std::optional<Strings> provided_projects(const Request& request, const std::string& conda_name) {
+  for (const auto* table : provides_tables(request)) {
     const auto found = table->find(conda_name);
     if (found == table->end()) continue;
     Strings projects;
@@ -67,22 +72,22 @@ std::string with_working_shebang(std::string script, std::string_view prefix) {
 }
 
 const Interpreter& interpreter(const Layout& layout, const std::string& needed_by) {
-  if (!layout.python) {
+  if (!layout.interpreter) {
     throw Error({.what = "cannot install " + needed_by,
                  .cause = "it is a Python package, and the stack has no Python",
                  .remedy = "add `python` under `stack`"});
   }
-  return *layout.python;
+  return *layout.interpreter;
 }
 
 std::vector<const Placement*> place_script(Layout& layout, const std::string& owner,
                                            std::string_view name, std::string_view options,
                                            std::string_view body, bool has_console) {
   const Path program = layout.prefix() / interpreter(layout, owner).program;
-  const std::string path = fmt::format("{}{}", kScriptsFolder, name);
+  const std::string path = fmt::format("{}{}", layout.platform().scripts_folder(), name);
   const std::string text =
       fmt::format("#!{}{}{}\n{}", program.string(), options.empty() ? "" : " ", options, body);
-  if (!kOnWindows)
+  if (!layout.platform().is_windows())
     return {&layout.place_text(owner, path, with_working_shebang(text, layout.prefix().string()),
                                true)};
 
@@ -92,14 +97,14 @@ std::vector<const Placement*> place_script(Layout& layout, const std::string& ow
   Strings command{native_text(has_console ? program : program.parent_path() / "pythonw.exe")};
   for (const std::string_view option : words(options)) command.emplace_back(option);
   command.push_back(native_text(layout.prefix() / script));
-  return {
-      &layout.place_text(owner, script, fmt::format("#!python\n{}", body)),
-      &layout.place_text(owner, stem + kProgramSuffix, launcher_for(command, has_console), true)};
+  return {&layout.place_text(owner, script, fmt::format("#!python\n{}", body)),
+          &layout.place_text(owner, stem + layout.platform().program_suffix(),
+                             launcher_for(command, has_console), true)};
 }
 
 void place_dll_folders(Layout& layout) {
-  if (!kOnWindows || !layout.python ||
-      release_numbers(layout.python->version) < std::vector<uint64_t>{3, 8})
+  if (!layout.platform().is_windows() || !layout.interpreter ||
+      release_numbers(layout.interpreter->version) < std::vector<uint64_t>{3, 8})
     return;
   Json folders = Json::array();
   for (const auto* edits : {&layout.activation.edits, &layout.activation.last_edits}) {
@@ -110,14 +115,14 @@ void place_dll_folders(Layout& layout) {
   }
   // In ASCII, since Python reads these files in the user's code page. The name sorts before others.
   layout.place_text(
-      "tfprov", layout.python->site_packages + "/00-tfprov-dlls.pth",
+      "tfprov", layout.interpreter->site_packages + "/00-tfprov-dlls.pth",
       fmt::format("import os; [os.add_dll_directory(p) for p in {} if os.path.isdir(p)]\n",
                   folders.dump(-1, ' ', true)));
 }
 
 void place_kernel(Layout& layout) {
-  if (!layout.python ||
-      !layout.placements().contains(layout.python->site_packages + "/ipykernel/__init__.py"))
+  if (!layout.interpreter ||
+      !layout.placements().contains(layout.interpreter->site_packages + "/ipykernel/__init__.py"))
     return;
   const Path stack = GenerationPaths{layout.prefix()}.stack_folder();
   std::string name = lower(stack.filename().string());
@@ -128,8 +133,8 @@ void place_kernel(Layout& layout) {
       },
       '-');
   Json kernel;
-  kernel["argv"] = {(stack / "bin" / "python").string() + kProgramSuffix, "-m", "ipykernel", "-f",
-                    "{connection_file}"};
+  kernel["argv"] = {(stack / "bin" / "python").string() + layout.platform().program_suffix(), "-m",
+                    "ipykernel", "-f", "{connection_file}"};
   kernel["display_name"] = stack.filename().string() + " (tfprov)";
   kernel["language"] = "python";
   layout.place_text("tfprov", fmt::format("share/jupyter/kernels/tfprov-{}/kernel.json", name),

@@ -4,14 +4,24 @@
 #include <string>
 #include <string_view>
 
-#include "engine/plugin.hpp"
+#include "cache/fetcher.hpp"
+#include "engine/interfaces/package_plugin.hpp"
+#include "engine/target/request.hpp"
 
 // What conda packages and wheels have in common.
 
 namespace tfprov::python {
 
+/// The `provides` of a manifest or of the catalog.
+struct Provides {
+  std::map<std::string, Strings> projects;  // By the name of a conda package.
+};
+
+/// The manifest's table, then the catalog's.
+std::array<const std::map<std::string, Strings>*, 2> provides_tables(const Request& request);
+
 /// The PyPI projects that a conda package installs, where the manifest or else the catalog says.
-std::optional<Strings> provided_projects(const Session& session, const std::string& conda_name);
+std::optional<Strings> provided_projects(const Request& request, const std::string& conda_name);
 
 /// `script`, with a first line that the kernel can run. It cuts that line at 127 bytes, and the
 /// interpreter's path at the first space. `prefix` is the part of the path that may have spaces.

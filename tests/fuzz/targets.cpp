@@ -6,9 +6,10 @@
 #include "base/secrets.hpp"
 #include "cache/archive.hpp"
 #include "cache/zip.hpp"
-#include "engine/catalog/version_range.hpp"
+#include "cli/plugins.hpp"
 #include "engine/lock/lock.hpp"
 #include "engine/manifest/manifest.hpp"
+#include "engine/values/version_range.hpp"
 #include "plugins/conda/outline.hpp"
 #include "plugins/conda/spec.hpp"
 #include "plugins/loader/binary.hpp"
@@ -56,7 +57,7 @@ void specs(std::string_view bytes) {
 void markers(std::string_view bytes) {
   const auto marker = pypi::Marker::parse(bytes);
   if (!marker) return;
-  marker->holds(pypi::marker_values("3.11.2", {.platform = "linux-64"}));
+  marker->holds(pypi::marker_values("3.11.2", {.platform = Platform::named("linux-64")}));
   marker->extras();
 }
 
@@ -117,7 +118,7 @@ void lock(std::string_view bytes) {
 }
 
 void manifest(std::string_view bytes) {
-  parse_manifest("stack.yaml", std::string(bytes));
+  parse_manifest(cli::registry().vocabulary, "stack.yaml", std::string(bytes));
 }
 
 }  // namespace

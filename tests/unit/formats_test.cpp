@@ -131,7 +131,7 @@ TEST_CASE("slips in published requirements are repaired, and a user's are refuse
 TEST_CASE("wheel tags follow the locked Python") {
   const auto fits = [](const std::string& tags, const char* version, const char* build = "0") {
     const auto all = pypi::python_fits(pypi::WheelName::parse("a-1-" + tags + ".whl").value(),
-                                       {.platform = "linux-64", .glibc = "2.17"});
+                                       {.platform = Platform::named("linux-64"), .glibc = "2.17"});
     return std::ranges::any_of(
         all, [&](const pypi::PythonFit& fit) { return fit.allows(version, build); });
   };

@@ -41,11 +41,13 @@ std::string filter(const std::string& specifier, const std::string& mode,
     if (versions.contains(pep440(version)))
       files.push_back({.name = "a-" + std::string(version) + ".tar.gz"});
   }
-  const pypi::Leave leave{.prereleases =
-                              mode == "allow" || (mode == "auto" && versions.names_prerelease())};
+  const pypi::ReleaseFilter filter{.prereleases = mode == "allow" ||
+                                                  (mode == "auto" && versions.names_prerelease())};
   const std::vector<pypi::Release> ranked =
-      pypi::choose_releases("a", files, {.platform = "linux-64", .glibc = "2.17"}, leave).list;
-  const bool finals_only = mode == "deny" || (!leave.prereleases && !ranked.empty() &&
+      pypi::choose_releases("a", files, {.platform = Platform::named("linux-64"), .glibc = "2.17"},
+                            filter)
+          .list;
+  const bool finals_only = mode == "deny" || (!filter.prereleases && !ranked.empty() &&
                                               !ranked[0].version.is_prerelease());
   Strings kept;
   for (const pypi::Release& release : ranked) {

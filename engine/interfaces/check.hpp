@@ -1,0 +1,91 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/stack/activation.hpp"
+#include "engine/stack/generation.hpp"
+#include "engine/target/compatibility.hpp"
+
+namespace tfprov {
+
+/// A generation, or an environment that tfprov did not make.
+struct Subject {
+  Path prefix{};
+  Path interpreter{};  // Empty if it has none.
+  std::vector<Path> sites{};
+  Activation activation{};
+  bool is_foreign = false;
+
+  Shadows shadows{};
+
+  /// The manifest supplies the secrets.
+  static Subject of(const Runtime& runtime, const GenerationPaths& paths, const Manifest& manifest);
+
+  /// This process's, with the activation's edits. Its scripts are not run.
+  Environment environment() const;
+};
+
+struct CheckContext {
+  Compatibility compatibility;
+  const Runtime& runtime;
+  const std::vector<LockedPackage>& packages;
+  const Subject& subject;
+  const GpuQuery& machine;
+  Path scratch;
+  /// The driver's libraries that an earlier check has missed. Windows never says which DLL it
+  /// lacks.
+  Strings& lacking;
+};
+
+struct Verdict {
+  CheckResult::Status status;
+  std::string detail;
+  std::string remedy{};  // Default: the catalog's for what the detail shows.
+
+  static Verdict passed(std::string detail) {
+    return {CheckResult::Status::Passed, std::move(detail)};
+  }
+  static Verdict failed(std::string detail) {
+    return {CheckResult::Status::Failed, std::move(detail)};
+  }
+};
+
+struct Check {
+  std::string name;
+  CheckKind kind;
+  std::string definition;  // When it changes, an earlier pass no longer counts.
+  std::function<Verdict(const CheckContext&)> run;
+  std::string obstacle{};  // Why this stack cannot run it on any machine.
+};
+
+/// A plugin that has checks of its own.
+class Verifier {
+ public:
+  virtual ~Verifier() = default;
+  /// For what is foreign, the machine is under test too, and `packages` may not be all that it
+  /// uses.
+  virtual std::vector<Check> checks(const Compatibility& compatibility,
+                                    const std::vector<LockedPackage>& packages,
+                                    bool is_foreign) const = 0;
+  /// Checks that time a product of two matrices of this size.
+  virtual std::vector<Check> benchmarks(const Compatibility& /*compatibility*/,
+                                        const std::vector<LockedPackage>& /*packages*/,
+                                        uint64_t /*size*/) const {
+    return {};
+  }
+};
+
+using Verifiers = std::vector<std::unique_ptr<Verifier>>;
+
+/// Where the driver keeps what it has compiled, unless it is told otherwise.
+Path jit_cache();
+
+/// Runs a built-in check's program in the subject. TFPROV_CHECK_TIMEOUT replaces the time limit,
+/// which is longer where the driver is known to have PTX to compile. At the limit, the last line of
+/// `err` says if the driver was still compiling.
+Outcome run_check(const CheckContext& context, Command command, std::chrono::seconds limit);
+
+}  // namespace tfprov

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "base/stream.hpp"
+#include "cache/store.hpp"
+#include "engine/interfaces/source.hpp"
+#include "engine/layout/layout.hpp"
+#include "engine/values/lesson.hpp"
+
+// The five jobs of a package source, in the order in which a package meets them.
+
+namespace tfprov {
+
+struct SourceQuery {
+  Universe& universe;
+  const std::vector<LockedPackage>& pins;
+  const std::vector<LockedPackage>& earlier;  // The lock's packages, even those being updated.
+  /// If set, the source wants what builds this package, not what the manifest lists.
+  const LockedPackage* to_build;
+};
+
+/// Reads its part of the manifest, and offers the solver its packages.
+class Finder {
+ public:
+  virtual ~Finder() = default;
+
+  /// The manifest's entries that it handles, as the lock records them. It checks them, and uses no
+  /// network.
+  virtual Strings requested() = 0;
+  virtual std::unique_ptr<Source> source(const SourceQuery& query) = 0;
+  /// Whether the result depends on files of the user's beside the manifest.
+  virtual bool reads_local_files() { return false; }
+  /// The name by which `add` and `drop` know an entry.
+  virtual std::string name_of(const Written& entry) { return entry.text; }
+};
+
+/// Tells the planner about a locked package, without fetching it.
+class Describer {
+ public:
+  virtual ~Describer() = default;
+
+  /// Why it cannot run on the target, whose glibc or driver may be older than the lock's.
+  virtual std::optional<std::string> incompatibility(const LockedPackage& /*package*/) {
+    return {};
+  }
+  virtual Strings notes(const LockedPackage& /*package*/) { return {}; }
+  /// The scripts that installing it would run; empty if only its archive can tell.
+  virtual std::optional<Strings> scripts(const LockedPackage& /*package*/, const Store& /*store*/) {
+    return Strings();
+  }
+};
+
+/// Fetches and unpacks archives. `open` and `unpack` run on many threads.
+class Downloader {
+ public:
+  virtual ~Downloader() = default;
+
+  virtual std::unique_ptr<ByteStream> open(const LockedPackage& package) = 0;
+  virtual FileList unpack(const LockedPackage& package, ByteStream& bytes, const Path& folder) = 0;
+  /// Where other tools can fetch it; empty if they cannot use it. It may have credentials.
+  virtual std::string address(const LockedPackage& /*package*/) { return ""; }
+  /// Fetches an incomplete archive to learn its checksum, which the next solve then knows.
+  virtual void learn_checksum(const LockedPackage& /*package*/) {}
+  /// What the file with this checksum is, if it is known.
+  virtual std::string identify(const std::string& /*sha256*/) { return ""; }
+};
+
+struct StoredPackage {
+  const LockedPackage& package;
+  StoreEntry entry;
+};
+
+struct BuildJob {
+  const LockedPackage& package;
+  std::optional<StoreEntry> source;  // Empty for a package that has no archive.
+  const Layout& tools;               // Linked: the stack's base and the package's `build_with`.
+  Path scratch;
+  Path result;  // Where the files of the built package go.
+};
+
+/// Builds packages from source. When it returns a lesson, it has made sure that the next solve
+/// knows what it has learned.
+class Builder {
+ public:
+  virtual ~Builder() = default;
+
+  /// Changes whenever the package's source does.
+  virtual std::string fingerprint(const LockedPackage& package) = 0;
+  /// A lesson if the build needs more than `build_with`.
+  virtual std::variant<FileList, Lesson> build(const BuildJob& job) = 0;
+  /// A lesson if what was built is not what the solution took it for.
+  virtual std::optional<Lesson> review(const StoredPackage& built, const Solution& solution) = 0;
+};
+
+/// A package that another installer has put into a generation, or taken out of it.
+struct HandInstalled {
+  std::string source;
+  std::string name;
+  std::string version;
+  bool replaces = false;  // tfprov had installed one of this name.
+  bool is_removed = false;
+};
+
+/// Knows where its packages' files go in a prefix.
+class Placer {
+ public:
+  virtual ~Placer() = default;
+
+  /// Gets all of its packages at once, after the sources that were registered before it.
+  virtual void lay_out(const std::vector<const StoredPackage*>& packages, Layout& layout) = 0;
+  /// Called once every package is laid out and the activation is whole.
+  virtual void finish(Layout& /*layout*/) {}
+  /// What its packages add to the environment, as the manifest's `env` would write it.
+  virtual std::vector<EnvEdit> environment(const Solution& /*solution*/) { return {}; }
+  /// Whether the package belongs in the prefix where others are built from source.
+  virtual bool serves_builds(const LockedPackage& /*package*/) { return false; }
+  /// `files` is what tfprov installed there.
+  virtual std::vector<HandInstalled> installed_by_hand(const GenerationPaths& /*paths*/,
+                                                       const FileList& /*files*/) {
+    return {};
+  }
+};
+
+/// What a package source registers. The engine sees it only through one job at a time.
+class PackagePlugin : public Finder, public Describer, public Downloader, public Placer {
+ public:
+  /// LockedPackage::source of its packages.
+  virtual std::string name() const = 0;
+  /// Null if it builds nothing.
+  virtual Builder* builder() { return nullptr; }
+};
+
+/// The package sources of one request. Each function throws for a source that is not among them.
+class PackagePlugins {
+ public:
+  explicit PackagePlugins(std::vector<std::unique_ptr<PackagePlugin>> plugins);
+
+  /// Their names, in the order in which they lay packages out.
+  const Strings& sources() const { return sources_; }
+
+  Finder& finder(const std::string& source) const { return plugin(source); }
+  Describer& describer(const std::string& source) const { return plugin(source); }
+  Downloader& downloader(const std::string& source) const { return plugin(source); }
+  Builder& builder(const std::string& source) const;
+  Placer& placer(const std::string& source) const { return plugin(source); }
+
+ private:
+  PackagePlugin& plugin(const std::string& source) const;
+
+  std::vector<std::unique_ptr<PackagePlugin>> plugins_;
+  Strings sources_;
+};
+
+}  // namespace tfprov

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/manifest/manifest.hpp"
+
+namespace tfprov::pypi {
+
+constexpr const char* kSource = "pypi";
+
+/// What the manifest says under `pip`, `prereleases`, `sources.pypi` and `sources.projects`.
+struct Settings {
+  std::vector<Written> entries;
+  bool prereleases = false;
+  Strings indexes;
+  std::map<std::string, std::string> project_indexes;
+};
+
+inline const Settings& settings_of(const Manifest& manifest) {
+  return manifest.sections.get<Settings>();
+}
+
+/// An entry of the catalog's `projects`: what a source distribution needs, where it does not say
+/// so itself.
+struct ProjectFacts {
+  std::string project;
+  VersionRange versions;
+  std::optional<Strings> dependencies;
+  Strings build_dependencies;
+};
+
+/// Adds those keys, with their readers.
+void add_keys(Vocabulary& vocabulary);
+
+}  // namespace tfprov::pypi
