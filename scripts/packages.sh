@@ -1,5 +1,12 @@
 # shellcheck shell=bash
 
+# What tfprov is built with, for any processor.
+# shellcheck disable=SC2034
+library_packages=(
+  libarchive-dev libbz2-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libisal-dev
+  libssl-dev libtomlplusplus-dev libxxhash-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
+)
+
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }

@@ -1,5 +1,6 @@
 """What the catalog chooses, refuses and says. F1 and the like are failures that users reported."""
 
+import json
 import re
 import subprocess
 import sys
@@ -425,3 +426,49 @@ def test_every_example_is_planned(lab, example):
         r"^  (tensorflow|cuda|cudnn): (?:{version: )?([\d.]+)", text, re.MULTILINE
     ):
         assert report["stack"][name].startswith(version)
+
+
+def test_a_rule_with_several_conditions_is_applied_before_any_index_is_read(lab):
+    lab.variables["TFPROV_CATALOG"] = str(lab.folder / "catalog")
+    rule = "{when: {pytorch: 2.5, python: 3.9}, gpu: '<8', reason: it hangs there}"
+    lab.write(f"catalog: 1\nrules: {{both: {rule}}}", "catalog/site.yaml")
+    error = lab.fails(3, "stack: {pytorch: 2.5, python: 3.9}", "--gpu", "A100", command="plan")
+    assert "it hangs there, and A100 has capability 8.0 [both]" in error
+    assert lab.server.requests() == []
+    lab.with_python("3.9.1", "3.10.1").wheel("torch", "2.5.1")
+    assert lab.solve("stack: {pytorch: 2.5, python: 3}", "--gpu", "A100")["python"] == "3.10.1"
+
+
+def test_a_check_needs_a_gpu_if_the_catalog_says_so(lab):
+    lab.variables["TFPROV_CATALOG"] = str(lab.folder / "catalog")
+    checks = {"burn": ", gpu: true", "cuda files": ", gpu: false", "cuda of 0.2": ""}
+    lines = [f"  {name}: {{when: a, run: ['true']{gpu}}}" for name, gpu in checks.items()]
+    lab.write("\n".join(["catalog: 1", "checks:", *lines]), "catalog/site.yaml")
+    lab.conda("a")
+    assert statuses(lab.apply("conda: [a]")) == {
+        "burn": "skipped",
+        "cuda files": "passed",
+        "cuda of 0.2": "skipped",
+    }
+
+
+@pytest.mark.parametrize("is_from_0_2", [False, True])
+def test_the_sbom_has_an_edge_for_a_need_and_none_for_a_limit(lab, is_from_0_2):
+    lab.conda("a", depends=["b", "c"])
+    lab.conda("b", constrains=["c <2"])
+    lab.conda("c", "1.0")
+    lab.conda("c", "2.0")
+    lab.tfprov("lock", lab.write("conda: [a]"))
+    lock = json.loads((lab.folder / "stack.lock").read_text())
+    if is_from_0_2:
+        for key in ("needed_by", "limited_by"):
+            del lock["solutions"]["linux-64/cpu"][key]
+        lab.write(json.dumps(lock), "stack.lock")
+    bom = json.loads(lab.tfprov("export", "--format", "cyclonedx").stdout)
+    names = {part["bom-ref"]: part["name"] for part in bom["components"]}
+    graph = {
+        names.get(node["ref"]): [names[ref] for ref in node["dependsOn"]]
+        for node in bom["dependencies"]
+    }
+    assert graph == {None: ["a"], "a": ["b", "c"], "b": [], "c": []}
+    assert [entry["name"] for entry in lab.json("why", "c")["chain"]] == ["c", "a", "b"]

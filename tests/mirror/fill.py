@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from platform import libc_ver
 
 from .server import serve
 from .site import Pool, Record
@@ -16,6 +17,14 @@ from .stock import STOCK, Stock
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 TFPROV = REPOSITORY / "build" / "tfprov"
+# What pip must be told to download for another platform.
+WHEEL_TAGS = {
+    "linux-64": [f"manylinux{v}_x86_64" for v in ("1", "2010", "2014", "_2_27", "_2_28")],
+    "linux-aarch64": [
+        f"manylinux{v}_aarch64" for v in ("2014", *(f"_2_{n}" for n in range(17, 35)))
+    ],
+    "win-64": ["win_amd64"],
+}
 
 
 def default_root() -> Path:
@@ -41,7 +50,7 @@ def fill(root: Path, example: str) -> None:
         _download_wheels(pool, stock, [" ".join(["--no-deps", *pins])] if pins else [])
         pool.publish()
         done.write_text(repr(stock))
-    if stock.platform == "linux-64":
+    if stock.platform != "win-64":
         _download_conda_files(pool, manifest_text(example), locked)
     else:  # The rest comes as wheels, some of which the tests must make.
         manifest = f"stack: {{python: {stock.python}}}\ntarget: {{platform: win-64}}\n"
@@ -60,6 +69,7 @@ def micromamba(pool: Pool, *arguments: str) -> str:
     command = ["micromamba", *arguments, "--json", "--override-channels", "-c", "conda-forge"]
     clients = pool.root / "clients"
     variables = {"MAMBA_ROOT_PREFIX": str(clients), "CONDA_PKGS_DIRS": str(clients / "pkgs")}
+    variables["CONDA_OVERRIDE_GLIBC"] = libc_ver()[1]  # For another processor too.
     return subprocess.check_output(command, env=os.environ | variables, text=True)
 
 
@@ -77,7 +87,7 @@ def _list_records(pool: Pool, stock: Stock, more: set[str]) -> None:
             *stock.conda,
         ]
     else:
-        specs = [f"python={stock.python}", *stock.conda]
+        specs = [platform, f"python={stock.python}", *stock.conda]
         solved = json.loads(micromamba(pool, "create", "-y", "--dry-run", "-n", "listing", *specs))
         names = sorted(more | {package["name"] for package in solved["actions"]["LINK"]})
     for record in json.loads(micromamba(pool, "search", platform, *names))["result"]["pkgs"]:
@@ -98,8 +108,10 @@ def _download_wheels(pool: Pool, stock: Stock, more: list[str]) -> None:
     for line in [*stock.pip, *more]:
         pip = [str(prefix / "bin/python"), "-m", "pip", "download", "-q", "--no-cache-dir"]
         pip += ["--prefer-binary"]
+        if stock.platform != "linux-64":
+            pip += ["--only-binary=:all:", *(f"--platform={t}" for t in WHEEL_TAGS[stock.platform])]
         if stock.platform == "win-64":
-            pip += ["--platform=win_amd64", "--no-deps", "--only-binary=:all:"]
+            pip += ["--no-deps"]
         subprocess.run([*pip, "-d", pool.pypi, *line.split()], check=True, stdout=sys.stderr)
 
 

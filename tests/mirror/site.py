@@ -20,7 +20,7 @@ import msgpack
 import zstandard
 
 Record = dict[str, Any]
-SUBDIRS = ("linux-64", "win-64", "noarch")
+SUBDIRS = ("linux-64", "linux-aarch64", "win-64", "noarch")
 
 
 class Pool:
@@ -40,8 +40,8 @@ class Pool:
 
     @staticmethod
     def key(subdir: str, file: str) -> str:
-        """A file's name in `records` and below `conda`. Windows builds may share a Linux name."""
-        return f"{subdir}/{file}" if subdir == "win-64" else file
+        """A file's name in `records` and below `conda`. Platforms may share a name."""
+        return file if subdir in ("linux-64", "noarch") else f"{subdir}/{file}"
 
     def publish(self) -> None:
         """Rewrites the `rich` and `bare` folders beside the pool."""

@@ -13,13 +13,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from tests.mirror.fill import default_root
+from tests.mirror.fill import WHEEL_TAGS, default_root
 
 Findings = dict[str, Any]
-_TAGS = {
-    "linux-64": [f"manylinux{v}_x86_64" for v in ("1", "2010", "2014", "_2_27", "_2_28")],
-    "win-64": ["win_amd64"],
-}
 _FATBIN = struct.pack("<IHH", 0xBA55ED50, 1, 16)
 _LIBRARY = re.compile(rb"cu(?:dart|dnn)(?:\.so\.[0-9][0-9.]*|64_[0-9]+\.dll)")
 _NOTES = ("platform/build_info.py", "torch/version.py", "cuda/cuda_config.h")
@@ -32,7 +28,7 @@ def findings(project: str, version: str, python: str, platform: str) -> Findings
         with tempfile.TemporaryDirectory() as folder:
             pip = [sys.executable, "-m", "pip", "download", "-q", "--no-cache-dir", "--no-deps"]
             pip += ["--only-binary=:all:", "--python-version", python, "-d", folder]
-            pip += [f"--platform={tag}" for tag in _TAGS[platform]]
+            pip += [f"--platform={tag}" for tag in WHEEL_TAGS[platform]]
             subprocess.run([*pip, f"{project}=={version}"], check=True)
             [wheel] = Path(folder).iterdir()
             saved.parent.mkdir(parents=True, exist_ok=True)
