@@ -37,6 +37,14 @@ class Pool:
             json.loads(self._saved.read_text()) if self._saved.exists() else {}
         )
         self.yanked: set[str] = set()
+        # By file name. A file that is not here goes by the date in its archive.
+        self._times = root / "pool" / "upload_times.json"
+        self.upload_times: dict[str, str] = (
+            json.loads(self._times.read_text()) if self._times.exists() else {}
+        )
+
+    def save_times(self) -> None:
+        self._times.write_text(json.dumps(self.upload_times))
 
     @staticmethod
     def key(subdir: str, file: str) -> str:
@@ -103,7 +111,7 @@ class Pool:
                 "hashes": {"sha256": sha256},
                 "requires-python": python or None,
                 "size": file.stat().st_size,
-                "upload-time": made.strftime("%Y-%m-%dT%H:%M:%SZ"),
+                "upload-time": self.upload_times.get(file.name, made.isoformat())[:19] + "Z",
                 "yanked": file.name in self.yanked,
             }
             if file.suffix == ".whl":

@@ -83,6 +83,11 @@ STOCK = {
         pip=("tensorflow-gpu==1.15.5 protobuf<3.21 h5py<3 pip setuptools wheel", _TOO_NEW),
     ),
     "python313": Stock("3.13", pip=(_TOOLS,), manifest="stack: {python: 3.13}"),
+    **{
+        f"python3.{minor}": Stock(f"3.{minor}", manifest=f"conda: [python=3.{minor}]")
+        for minor in range(6, 14)
+    },
+    "libgl": Stock("3.9", ("libgl", "libglib"), manifest="conda: [python=3.9, libgl, libglib]"),
     "pytorch": Stock("3.13", pip=("torch numpy pip",)),
     "tensorflow": Stock("3.13", pip=("tensorflow[and-cuda] numpy<2.6 setuptools<82 pip", _TOO_NEW)),
     "jax": Stock("3.13", pip=("jax[cuda13] pip",)),

@@ -43,7 +43,10 @@ def assert_numpy_works(user, arm, *arguments):
     assert statuses(report) == dict.fromkeys(
         ["libraries", "import python", "import numpy"], "passed"
     )
-    code = "import numpy, platform; print(platform.machine(), platform.python_version()[:4], numpy.ones(3) @ numpy.ones(3))"
+    code = (
+        "import numpy, platform; a = numpy.ones(3); "
+        "print(platform.machine(), platform.python_version()[:4], a @ a)"
+    )
     result = user.tfprov("run", "project", "--", "python", "-c", code, program=arm)
     assert result.stdout == "aarch64 3.12 3.0\n"
 
