@@ -131,6 +131,7 @@ class Libarchive final : public ArchiveReader {
 
   [[noreturn]] void fail() const {
     if (source_failure_) std::rethrow_exception(source_failure_);
+    if (archive_errno(handle_.get()) == ENOMEM) throw std::bad_alloc();
     fail_archive(name_, text_of(archive_error_string(handle_.get())));
   }
 

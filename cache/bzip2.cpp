@@ -138,12 +138,13 @@ class Piece {
                  .bzalloc = Tables::allocate,
                  .bzfree = Tables::release,
                  .opaque = &table_};
-      BZ2_bzDecompressInit(&stream_, 0, 0);
+      if (BZ2_bzDecompressInit(&stream_, 0, 0) == BZ_MEM_ERROR) throw std::bad_alloc();
     }
     output.resize(kMostOutput);
     stream_.next_out = output.data();
     stream_.avail_out = kMostOutput;
     status_ = BZ2_bzDecompress(&stream_);
+    if (status_ == BZ_MEM_ERROR) throw std::bad_alloc();
     if (status_ == BZ_OK && stream_.avail_out > 0) status_ = BZ_UNEXPECTED_EOF;
     output.resize(kMostOutput - stream_.avail_out);
     if (!has_more()) BZ2_bzDecompressEnd(&stream_);

@@ -50,7 +50,7 @@ void doctor_command(const Context& context) {
   const Checker checker(catalog, registry().verifiers, *registry().runtime, context.store,
                         context.machine, context.progress);
   const Diagnosis diagnosis =
-      diagnose({catalog, target}, checker, machine, found.subject, found.packages);
+      diagnose({catalog, target}, checker, machine, found.subject, found.packages, found.imports);
   Json report = checks_report(diagnosis.results);
   report["machine"] = machine.str();
   report["python"] = found.subject.interpreter.string();

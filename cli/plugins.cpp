@@ -4,6 +4,7 @@
 #include "plugins/conda/plugin.hpp"
 #include "plugins/env/login.hpp"
 #include "plugins/exchange/import_facts.hpp"
+#include "plugins/imports/verifier.hpp"
 #include "plugins/installers/installers.hpp"
 #include "plugins/loader/verifier.hpp"
 #include "plugins/nvidia/plugin.hpp"
@@ -23,6 +24,7 @@ const Registry& registry() {
     nvidia::register_plugin(registry);
     archives::register_plugin(registry);
     loader::register_plugin(registry);
+    imports::register_plugin(registry);
     probe::register_plugin(registry);
     installers::register_plugin(registry);
     env::register_plugin(registry);

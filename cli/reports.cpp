@@ -118,6 +118,10 @@ Json plan_report(const Plan& plan, const std::string& name) {
   report["notes"] = plan.notes;
   report["warnings"] = plan.warnings;
   report["choices"] = plan.recipe.solution.choices;
+  report["lessons"] = Json::array();
+  for (const Lesson& lesson : plan.recipe.solution.lessons)
+    report["lessons"].push_back(
+        {{"package", lesson.package}, {"reason", lesson.reason}, {"change", lesson.demand()}});
   report["licences"] = Json::array();
   for (const Licence& licence : plan.licences) {
     Json& entry = report["licences"].emplace_back();

@@ -106,6 +106,33 @@ scripts:
     for name, got, want in zip(["product", "convolution", "compiled function"], run(where), expected):
         assert np.allclose(got, want, 1e-3, 1e-2), "the %s gives other numbers than the CPU" % name
     print("JAX %s multiplies, convolves and compiles on the %s" % (jax.__version__, where.upper()))
+  onnxruntime: &onnxruntime |
+    import sys
+    import numpy as np
+    import onnxruntime
+    where = sys.argv[1]
+
+    def field(number, *parts):  # The model is written as protobuf, so that this needs no `onnx`.
+        data = b"".join(parts)
+        return bytes([number << 3 | 2, len(data)]) + data
+
+    def run(provider, operation, a, b):
+        floats = field(2, field(1, b"\x08\x01"))
+        node = field(1, field(1, b"a"), field(1, b"b"), field(2, b"c"), field(4, operation))
+        values = [field(number, field(1, name), floats) for number, name in ((11, b"a"), (11, b"b"), (12, b"c"))]
+        model = b"\x08\x04" + field(7, node, field(2, b"check"), *values) + field(8, b"\x10\x09")
+        session = onnxruntime.InferenceSession(model, providers=[provider])
+        assert session.get_providers()[0] == provider, "it fell back to the CPU"
+        session.disable_fallback()
+        return session.run(None, {"a": a, "b": b})[0]
+
+    provider = "CUDAExecutionProvider" if where == "gpu" else "CPUExecutionProvider"
+    random = np.random.RandomState(0)
+    a, b, images, filters = [random.randint(-4, 5, s).astype("float32") for s in ((65, 33), (33, 17), (2, 3, 9, 9), (4, 3, 3, 3))]
+    assert np.allclose(run(provider, b"MatMul", a, b), a.dot(b), 1e-3, 1e-2), "the product gives other numbers than NumPy"
+    corner = run(provider, b"Conv", images, filters)[:, :, 0, 0]
+    assert np.allclose(corner, np.einsum("ncij,kcij->nk", images[:, :, :3, :3], filters), 1e-3, 1e-2), "the convolution gives other numbers than NumPy"
+    print("ONNX Runtime %s multiplies and convolves on the %s" % (onnxruntime.__version__, where.upper()))
 
 checks:
   import python:
@@ -153,6 +180,68 @@ checks:
     when: jax
     gpu: true
     run: [python, -c, *jax, gpu]
+
+  import onnxruntime:
+    when: onnxruntime
+    only_if_named: true
+    run: [python, -c, *onnxruntime, cpu]
+  cuda onnxruntime:
+    when: onnxruntime
+    only_if_named: true
+    gpu: true
+    run: [python, -c, *onnxruntime, gpu]
+
+  cuda cupy:
+    when: cupy
+    only_if_named: true
+    gpu: true
+    run:
+      - python
+      - -c
+      - |
+        import cupy, numpy
+        a = numpy.random.RandomState(0).randint(-4, 5, (33, 33)).astype("float32")
+        work = lambda module, x: [x.dot(x), module.sin(x), module.sort(x)]
+        for name, got, want in zip(["product", "compiled function", "sort"], work(cupy, cupy.asarray(a)), work(numpy, a)):
+            assert numpy.allclose(got.get(), want, 1e-3, 1e-2), "the %s gives other numbers than NumPy" % name
+        print("CuPy %s multiplies, compiles and sorts on the GPU" % cupy.__version__)
+
+  cuda vllm:
+    when: vllm
+    only_if_named: true
+    gpu: true
+    run:
+      - python
+      - -c
+      - |
+        import importlib, importlib.util, torch, vllm
+        names = ["vllm._custom_ops", "vllm._C", "vllm.layernorm_ops"]  # Where releases keep their kernels.
+        module = importlib.import_module(next(name for name in names if importlib.util.find_spec(name)))
+        x = torch.arange(256.0).reshape(4, 64).sin()
+        out = torch.empty(4, 64, device="cuda")
+        (module if hasattr(module, "rms_norm") else module.ops).rms_norm(out, x.cuda(), torch.ones(64).cuda(), 1e-6)
+        assert torch.allclose(out.cpu(), x / (x * x).mean(1, True).sqrt(), 1e-3, 1e-3), "its kernel gives other numbers than the CPU"
+        print("vLLM %s runs its own kernel on the GPU" % vllm.__version__)
+
+  cuda triton:
+    when: triton
+    only_if_named: true
+    gpu: true
+    run:
+      - python
+      - -c
+      - |
+        import importlib, pathlib, sys, tempfile, torch, triton
+        with tempfile.TemporaryDirectory() as folder:  # Triton reads a kernel's source from its file.
+            pathlib.Path(folder, "doubling.py").write_text(
+                "import triton, triton.language as tl\n@triton.jit\ndef double(x):\n"
+                "    at = x + tl.arange(0, 128)\n    tl.store(at, tl.load(at) * 2)\n")
+            sys.path.insert(0, folder)
+            x = torch.arange(128.0).cuda()
+            importlib.import_module("doubling").double[(1,)](x)
+        assert torch.equal(x.cpu(), torch.arange(128.0) * 2), "its kernel gives other numbers than the CPU"
+        print("Triton %s compiles and runs a kernel on the GPU" % triton.__version__)
+
   import tflearn:
     when: tflearn
     run: [python, -c, "import tflearn; print('TFLearn imports')"]

@@ -14,6 +14,11 @@ components:
       - {from: conda, package: tensorflow, on_request: true}
       - {from: pip, package: nvidia-tensorflow, asked_as: vendor, platform: linux-64}
 
+  # Before PyTorch, of which it asks for one exact release.
+  vllm:
+    about: vLLM, which brings its own PyTorch
+    providers: [{from: pip, package: vllm, platform: linux-*}]
+
   pytorch:
     about: PyTorch, which brings its own CUDA
     providers:
@@ -37,6 +42,20 @@ components:
       - {from: pip, package: jax, device: cpu, with: ["pypi:jaxlib", "pypi:jax[cpu]"]}
       - {from: conda, package: jax, on_request: true}
 
+  onnxruntime:
+    about: ONNX Runtime
+    providers:
+      - {from: pip, package: onnxruntime-gpu, device: gpu, platform: "*-64"}
+      - {from: pip, package: onnxruntime, device: cpu}
+
+  cupy:
+    about: CuPy, which needs a GPU
+    providers:
+      - {from: pip, package: cupy-cuda13x, device: gpu}
+      - {from: pip, package: cupy-cuda12x, device: gpu}
+      - {from: pip, package: cupy-cuda11x, device: gpu}
+      - {from: conda, package: cupy, on_request: true}
+
   python:
     about: CPython, from conda
     turn: second
@@ -54,6 +73,11 @@ components:
     about: TFLearn, of TensorFlow's time
     turn: library
     providers: [{from: pip, package: tflearn}]
+
+  triton:
+    about: Triton, which compiles for the GPU with its own ptxas and the machine's C compiler
+    turn: library
+    providers: [{from: pip, package: triton, platform: linux-*, with: ["pypi:torch"]}]
 
   jupyter:
     about: Jupyter Notebook, with a kernel that starts activated

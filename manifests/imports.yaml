@@ -40,6 +40,3 @@ imports:
     darwin: [appnope, pyobjc*, python-app, tensorflow-macos, tensorflow-metal]
   # Channels whose packages are taken from conda-forge or as wheels.
   channels: [defaults, nodefaults, main, anaconda, pytorch*, nvidia*]
-  # The month from which most libraries had builds for each Python.
-  pythons: {3.5: 2016-03, 3.6: 2017-06, 3.7: 2019-01, 3.8: 2020-05, 3.9: 2021-05, 3.10: 2022-05,
-            3.11: 2023-05, 3.12: 2024-05, 3.13: 2025-05}

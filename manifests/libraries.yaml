@@ -26,7 +26,31 @@ libraries:
            ntdll.dll, ole32.dll, oleaut32.dll, powrprof.dll, propsys.dll, psapi.dll, rpcrt4.dll, secur32.dll,
            setupapi.dll, shell32.dll, shlwapi.dll, ucrtbase.dll, user32.dll, userenv.dll, version.dll,
            winmm.dll, wldap32.dll, ws2_32.dll, wsock32.dll]
-  # By the lower-case name of what is missing.
+  # By the lower-case name of what is missing: the package that `apply` adds for it.
+  packages:
+    libcrypt.so.1: conda:libxcrypt
+    libegl.so.1: conda:libegl
+    libfontconfig.so.1: conda:fontconfig
+    libfreetype.so.6: conda:freetype
+    libgfortran.so.4: conda:libgfortran4
+    libgfortran.so.5: conda:libgfortran5
+    libgl.so.1: conda:libgl
+    libglib-2.0.so.0: conda:libglib
+    libglu.so.1: conda:libglu
+    libgomp.so.1: conda:libgomp
+    libgthread-2.0.so.0: conda:libglib
+    libice.so.6: conda:xorg-libice
+    libopengl.so.0: conda:libopengl
+    libsm.so.6: conda:xorg-libsm
+    libsndfile.so*: conda:libsndfile
+    libstdc++.so.6: conda:libstdcxx-ng
+    libusb-1.0.so.0: conda:libusb
+    libx11.so.6: conda:xorg-libx11
+    libxcb.so.1: conda:libxcb
+    libxext.so.6: conda:xorg-libxext
+    libxkbcommon.so.0: conda:libxkbcommon
+    libxrender.so.1: conda:xorg-libxrender
+  # The same, for the message where it does not, or where that has not helped.
   remedies:
     libgfortran.so.3: add `libgfortran=3` from conda
     libgfortran.so.4: add `libgfortran4` from conda
@@ -87,6 +111,13 @@ rules:
     loads: ["${site}/jaxlib/xla_extension.so", "${site}/jaxlib/_jax.so", "${site}/jax_plugins/xla_cuda*/*.so"]
     folders: ["${site}/nvidia/*/lib"]
     kernels: ["${site}/jax_plugins/xla_cuda*/*.so", "${site}/jaxlib/xla_extension.so"]
+  onnxruntime-loads:
+    when: {onnxruntime: "*"}
+    device: gpu
+    kernels: ["${site}/onnxruntime/capi/*onnxruntime_providers_cuda.*"]
+  vllm-loads:
+    when: {vllm: "*"}
+    kernels: ["${site}/vllm/_C*.so"]
   cuda-loads:
     when: {cuda: "*"}
     opens: [libcudart.so.*, cudart64_*.dll]

@@ -52,6 +52,9 @@ repairs:
 # The month of each release, for `as_of` on an index that gives no dates. A release counts as of the
 # newest one listed that is not later than it. Frameworks have theirs in releases.yaml.
 dates:
+  # From when most libraries had builds for it, which is half a year after its release.
+  python: {3.5: 2016-03, 3.6: 2017-06, 3.7: 2019-01, 3.8: 2020-05, 3.9: 2021-05, 3.10: 2022-05,
+           3.11: 2023-05, 3.12: 2024-05, 3.13: 2025-05, 3.14: 2026-05}
   h5py: {2.6: 2016-04, 2.7: 2017-03, 2.8: 2018-06, 2.9: 2018-12, 2.10: 2019-09, 3.0: 2020-10,
          3.2: 2021-03, 3.7: 2022-05, 3.9: 2023-06, 3.11: 2024-04, 3.13: 2025-02}
   keras: {1.2: 2016-12, 2.0: 2017-03, 2.0.7: 2017-08, 2.0.9: 2017-11, 2.1.3: 2018-01, 2.1.5: 2018-03,

@@ -233,6 +233,22 @@ releases:
     0.12: {python: 3.12 or later, platform: linux-*, builds: [
       {package: jax-cuda12-plugin, cuda: 12, cudnn: 9.10, kernels: *sm50-60-70-80-90-100-120, ptx: 12.0},
       {package: jax-cuda13-plugin, cuda: 13, cudnn: 9.12, kernels: *sm75-80-90-100-120, ptx: 12.0}]}
+  onnxruntime:
+    ">=1.15,<=1.18": {date: 2023-05, platform: linux-64, cuda: 11, cudnn: 8, kernels: &sm52-80 [5.2, 6.0, 6.1, 7.0, 7.5, 8.0], ptx: 5.2}
+    ">=1.19,<=1.20": {date: 2024-08, platform: linux-64, cuda: 12, cudnn: 9, kernels: *sm52-80, ptx: 5.2}
+    ">=1.21,<=1.26": {date: 2025-03, platform: linux-64, cuda: 12, cudnn: 9, kernels: [6.0, 7.0, 7.5, 8.0, 8.6, 9.0], ptx: 9.0}
+    ">=1.27,<=1.28": {platform: linux-64, cuda: 13, cudnn: 9, kernels: [7.5, 8.0, 8.6, 8.9, 9.0, 10.0, 12.0], ptx: 12.0}
+    ">=1.29,<=1.32": {platform: linux-64, cuda: 13, cudnn: 9, kernels: [7.5, 8.0, 8.6, 8.9, 9.0, 12.0]}
+  # Most of CuPy's kernels are compiled at their first use. These are the rest: sorting and random numbers.
+  cupy:
+    ">=13,<=14": {date: 2024-01, platform: linux-64, builds: [
+      {package: cupy-cuda11x, cuda: 11, kernels: [3.5, 3.7, 5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0], ptx: 9.0},
+      {package: cupy-cuda12x, cuda: 12, kernels: [5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0, 10.0, 12.0], ptx: 10.0},
+      {package: cupy-cuda13x, cuda: 13, kernels: [7.5, 8.0, 8.6, 8.9, 9.0, 10.0, 12.0], ptx: 12.0}]}
+  vllm:
+    ">=0.4,<=0.8": {date: 2024-03, platform: linux-64, cuda: 12, kernels: [7.0, 7.5, 8.0, 8.6, 8.9, 9.0]}
+    ">=0.9,<=0.19": {date: 2025-05, platform: linux-64, cuda: 12, kernels: [7.0, 7.5, 8.0, 8.9, 9.0, 10.0, 12.0], ptx: 8.0}
+    ">=0.20,<=0.36": {platform: linux-64, cuda: 13, kernels: [7.5, 8.0, 8.6, 8.9, 9.0, 10.0, 12.0], ptx: 8.0}
   cuda:
     8.0: {date: 2016-09}
     9.0: {date: 2017-09}

@@ -77,6 +77,63 @@ rules:
     need: {tensorflow: "*"}
     reason: as a stack entry it brings its CUDA wheels
 
+  # Two releases of cuDNN would write the same files, and one process would load both CUDAs.
+  tensorflow-with-pytorch:
+    when: {tensorflow: ">=2.14", pytorch: ">=1.13"}
+    from: pip
+    device: gpu
+    platform: linux-64
+    need: {cuda: "*", cudnn: "*"}
+    reason: TensorFlow and PyTorch must share one CUDA and one cuDNN
+
+  # These wheels declare CUDA in an extra, or not at all.
+  onnxruntime-1.18-cuda:
+    when: {onnxruntime: ">=1.7,<=1.18"}
+    from: pip
+    device: gpu
+    need: {cuda: 11, cudnn: 8}
+    reason: its wheels were built for that
+  onnxruntime-1.26-cuda:
+    when: {onnxruntime: ">=1.19,<=1.26"}
+    from: pip
+    device: gpu
+    need: {cuda: 12, cudnn: 9}
+    reason: its wheels were built for that
+  onnxruntime-1.32-cuda:
+    when: {onnxruntime: ">=1.27,<=1.32"}
+    from: pip
+    device: gpu
+    need: {cuda: 13, cudnn: 9}
+    reason: its wheels were built for that
+  onnxruntime-later-cuda:
+    when: {onnxruntime: ">=1.33"}
+    from: pip
+    device: gpu
+    need: {cuda: ">=13", cudnn: ">=9"}
+    reason: its wheels do not bring them
+  cupy-cuda-11:
+    when: {cupy-cuda11x: "*"}
+    from: pip
+    device: gpu
+    need: {cuda: ">=11.2,<12"}
+    reason: its wheels were built for that
+  cupy-cuda-12:
+    when: {cupy-cuda12x: "*"}
+    from: pip
+    device: gpu
+    need: {cuda: 12}
+    reason: its wheels were built for that
+  cupy-cuda-13:
+    when: {cupy-cuda13x: "*"}
+    from: pip
+    device: gpu
+    need: {cuda: 13}
+    reason: its wheels were built for that
+  cupy-headers:
+    when: {cupy: "*", cuda-cudart: ">=12.2"}
+    from: pip
+    with: ["conda:cuda-cudart-dev"]
+    reason: it compiles its kernels with CUDA's headers
   jax-0.4.6-cuda:
     when: {jax: ">=0.4,<=0.4.6"}
     from: pip
@@ -163,7 +220,8 @@ rules:
     env: {KERAS_BACKEND: jax}
     reason: Keras would look for TensorFlow
 
-  # Releases that came later and broke what old frameworks assume.
+  # Releases that came later and broke what old frameworks assume. `limit` is for those with which
+  # nothing works. A warning, or one feature that fails, gets `prefer`, which a pin beats.
   tensorflow-protobuf:
     when: {tensorflow: "<2.9.1"}
     limit: {protobuf: "<3.21"}
@@ -174,11 +232,11 @@ rules:
     reason: later releases install on Python 3.5 but use newer syntax
   tensorflow-numpy-1.17:
     when: {tensorflow: "<=1.14"}
-    limit: {numpy: "<1.17"}
+    prefer: {numpy: "<1.17"}
     reason: later NumPy prints warnings at every import
   tensorflow-numpy-1.20:
     when: {tensorflow: "<=2.4"}
-    limit: {numpy: "<1.20"}
+    prefer: {numpy: "<1.20"}
     reason: with later NumPy, recurrent layers fail on symbolic tensors
   tensorflow-numpy-2:
     when: {tensorflow: "<2.18"}
@@ -186,19 +244,19 @@ rules:
     reason: it was compiled against NumPy 1
   tensorflow-h5py:
     when: {tensorflow: "<2.4"}
-    limit: {h5py: "<3"}
+    prefer: {h5py: "<3"}
     reason: with h5py 3, saved models do not load
   tensorflow-gast:
     when: {tensorflow: "<=1.14"}
-    limit: {gast: "<=0.2.2"}
+    prefer: {gast: "<=0.2.2"}
     reason: AutoGraph uses nodes that later releases dropped
   tensorflow-1.4-keras:
     when: {tensorflow: "<=1.4"}
-    limit: {keras: "<=2.1.3"}
+    prefer: {keras: "<=2.1.3"}
     reason: later Keras calls functions that this TensorFlow lacks
   tensorflow-1.12-keras:
     when: {tensorflow: ">=1.5,<=1.12"}
-    limit: {keras: "<=2.2.4"}
+    prefer: {keras: "<=2.2.4"}
     reason: later Keras calls functions that this TensorFlow lacks
   tensorflow-2.1-keras:
     when: {tensorflow: ">=1.13,<=2.1"}
@@ -206,7 +264,7 @@ rules:
     reason: Keras 2.4 requires TensorFlow 2.2
   pytorch-numpy-2:
     when: {pytorch: "<=2.2"}
-    limit: {numpy: "<2"}
+    prefer: {numpy: "<2"}
     reason: it was compiled against NumPy 1
   tensorflow-numpy-1.24:
     when: {tensorflow: "<=2.5"}
@@ -242,19 +300,19 @@ rules:
     reason: it uses Image.ANTIALIAS, which later releases dropped
   tensorflow-wrapt:
     when: {tensorflow: ">=2.12,<=2.15"}
-    limit: {wrapt: "<1.15"}
+    prefer: {wrapt: "<1.15"}
     reason: with later wrapt, saving a model fails
   tensorboard-setuptools:
     when: {tensorboard: "<=2.20"}
-    limit: {setuptools: "<82"}
+    prefer: {setuptools: "<82"}
     reason: it imports pkg_resources, which later releases dropped
   pytorch-1.10-setuptools:
     when: {pytorch: "<=1.10"}
-    limit: {setuptools: "<=59.5"}
+    prefer: {setuptools: "<=59.5"}
     reason: with later setuptools, torch.utils.tensorboard does not import
   pytorch-2.1-setuptools:
     when: {pytorch: "<=2.1"}
-    limit: {setuptools: "<70"}
+    prefer: {setuptools: "<70"}
     reason: with later setuptools, its extensions do not build
   jax-scipy:
     when: {jax: "<=0.4.23"}
@@ -266,5 +324,5 @@ rules:
     reason: it was compiled against NumPy 1
   ipython-jedi:
     when: {ipython: "<7.20"}
-    limit: {jedi: "<0.18"}
+    prefer: {jedi: "<0.18"}
     reason: with later Jedi, completion crashes the kernel

@@ -56,6 +56,10 @@ symptoms:
     remedy: >-
       this library computes wrongly on this GPU, and nothing trained with it could be trusted. Use a
       later CUDA; `tfprov search cuda` lists those that fit
+  c-compiler:
+    checks: cuda
+    shows: Failed to find C compiler
+    remedy: Triton compiles with a C compiler as it runs; add `gcc` from conda, or install the system's
   hang:
     checks: cuda
     shows: stopped at the time limit

@@ -40,7 +40,8 @@ def _table(name: str, platform: str) -> list[str]:
 
 def main() -> None:
     print(HEAD)
-    for name, title in (("tensorflow", "TensorFlow"), ("pytorch", "PyTorch"), ("jax", "JAX")):
+    for title in ("TensorFlow", "PyTorch", "JAX", "ONNX Runtime", "CuPy", "vLLM"):
+        name = title.lower().replace(" ", "")
         for platform, system in (("linux-64", "Linux"), ("win-64", "Windows")):
             if len(table := _table(name, platform)) > 2:
                 print(f"\n## {title} on {system}\n", *table, sep="\n")

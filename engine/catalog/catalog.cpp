@@ -17,6 +17,11 @@ const Product& Catalog::product(const StackEntry& entry) const {
           suggest(entry.name, names) + " (other packages go under `pip` or `conda`)");
 }
 
+const Product* Catalog::interpreter() const {
+  const auto found = std::ranges::find(products, Product::Role::Interpreter, &Product::role);
+  return found == products.end() ? nullptr : &*found;
+}
+
 const LockedPackage* Catalog::find(std::string_view name,
                                    const std::vector<LockedPackage>& packages) const {
   const Product* known = product(name);

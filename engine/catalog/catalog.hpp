@@ -101,12 +101,13 @@ struct CatalogRule {
   std::string from;  // Where the first of `when` must come from, or empty.
   Device device;
   PlatformSet platforms;
-  std::string component;             // Of the first of `when`, which the manifest must ask for.
-  std::vector<NamedVersions> need;   // Products that must be installed.
-  std::vector<NamedVersions> limit;  // Holds if they are installed.
-  Strings with;                      // Packages that must be installed, as `source:name`.
-  VersionRange gpu;                  // The compute capabilities that it runs on.
-  VersionRange driver;               // The CUDA releases that a driver must go up to.
+  std::string component;              // Of the first of `when`, which the manifest must ask for.
+  std::vector<NamedVersions> need;    // Products that must be installed.
+  std::vector<NamedVersions> limit;   // Holds if they are installed.
+  std::vector<NamedVersions> prefer;  // The same, unless something asks for another version.
+  Strings with;                       // Packages that must be installed, as `source:name`.
+  VersionRange gpu;                   // The compute capabilities that it runs on.
+  VersionRange driver;                // The CUDA releases that a driver must go up to.
   VersionRange driver_version;
   bool always;  // It objects whatever the machine.
   bool warn;    // An objection is a warning, not a refusal.
@@ -144,6 +145,7 @@ struct CatalogCheck {
   std::string when;  // A product or package.
   CommandCheck check;
   bool needs_gpu;
+  bool only_if_named;  // Not when it merely comes with another package.
 };
 
 /// What to do when a check's output shows one of these texts.
@@ -181,6 +183,11 @@ struct Catalog {
   Strings driver_libraries;
   Strings system_libraries;  // Patterns for those that Windows itself has.
   std::map<std::string, std::string> library_remedies;  // By pattern, for one that is missing.
+  std::map<std::string, std::string>
+      library_packages;  // By pattern: the `source:name` that has it.
+  Strings keep_fresh;    // Packages that are never held to a dependent's time.
+  /// For projects that are flavours of one another: those that each can stand in for. Best first.
+  std::vector<std::pair<std::string, Strings>> stand_ins;
   Strings caches;  // Patterns for what programs write into a stack.
   std::map<std::string, InstallerEntry> installers;
   Sections sections;  // What the plugins have read from their own keys.
@@ -192,6 +199,8 @@ struct Catalog {
   void add(const Vocabulary& vocabulary, const Yaml& root);
 
   const Product* product(std::string_view name) const;
+  /// The product whose role that is, if any.
+  const Product* interpreter() const;
   /// Throws a Usage error for a name that is not a product.
   const Product& product(const StackEntry& entry) const;
 

@@ -115,9 +115,9 @@ std::vector<NamedVersions> read_conditions(const Yaml& value) {
 }
 
 CatalogRule read_rule(const Vocabulary& vocabulary, const Yaml& value) {
-  value.only({"when",  "unless", "from",  "device",  "platform",       "part",   "need",
-              "limit", "with",   "gpu",   "driver",  "driver_version", "always", "warn",
-              "env",   "loads",  "opens", "folders", "kernels",        "reason"});
+  value.only({"when",  "unless", "from",  "device", "platform", "part",           "need",
+              "limit", "prefer", "with",  "gpu",    "driver",   "driver_version", "always",
+              "warn",  "env",    "loads", "opens",  "folders",  "kernels",        "reason"});
   return {.name = value.key,
           .when = read_conditions(value),
           .unless = value["unless"].texts(),
@@ -127,6 +127,7 @@ CatalogRule read_rule(const Vocabulary& vocabulary, const Yaml& value) {
           .component = value["part"].text_or(""),
           .need = read_named_versions(value["need"]),
           .limit = read_named_versions(value["limit"]),
+          .prefer = read_named_versions(value["prefer"]),
           .with = value["with"].texts(),
           .gpu = read_versions(value["gpu"]),
           .driver = read_versions(value["driver"]),
@@ -148,10 +149,11 @@ Symptom read_symptom(const Yaml& value) {
 }
 
 CatalogCheck read_catalog_check(const Yaml& value) {
-  value.only({"when", "run", "expect", "timeout", "gpu"});
+  value.only({"when", "run", "expect", "timeout", "gpu", "only_if_named"});
   // A site's catalog from 0.2 has no `gpu`, and says it by the name.
   const bool needs_gpu = value["gpu"] ? value["gpu"].flag() : value.key.starts_with("cuda");
-  return {value.need("when").text(), read_check(value, value.key), needs_gpu};
+  return {value.need("when").text(), read_check(value, value.key), needs_gpu,
+          value["only_if_named"].flag()};
 }
 
 MakerIndex read_index(const Yaml& value) {
@@ -196,10 +198,10 @@ void Catalog::add(const Vocabulary& vocabulary, const Yaml& root) {
     fail_at(root["catalog"].where, "this catalog is for a newer tfprov", "upgrade tfprov");
   }
   root.only(concatenated(
-      {{"catalog", "components", "releases",  "indexes", "rules",      "alternatives",
-        "repairs", "licences",   "scripts",   "checks",  "benchmarks", "symptoms",
-        "caches",  "dates",      "sites",     "gpus",    "drivers",    "windows_drivers",
-        "jit_env", "libraries",  "installers"},
+      {{"catalog", "components", "releases",   "indexes",    "rules",      "alternatives",
+        "repairs", "licences",   "scripts",    "checks",     "benchmarks", "symptoms",
+        "caches",  "dates",      "sites",      "gpus",       "drivers",    "windows_drivers",
+        "jit_env", "libraries",  "installers", "keep_fresh", "stand_ins"},
        vocabulary.catalog_keys}));
   put_named(products, root["components"],
             [&](const Yaml& value) { return read_product(vocabulary, value); });
@@ -228,7 +230,12 @@ void Catalog::add(const Vocabulary& vocabulary, const Yaml& root) {
     drivers.push_back({Platform::System::Windows, value.text(), value.key});
   if (root["jit_env"]) jit_env = read_env(root["jit_env"]);
   const Yaml& libraries =
-      root["libraries"].only({"folders", "files", "driver", "system", "remedies"});
+      root["libraries"].only({"folders", "files", "driver", "system", "remedies", "packages"});
+  for (const Yaml& package : libraries["packages"].members())
+    library_packages[package.key] = package.text();
+  std::ranges::move(root["keep_fresh"].texts(), std::back_inserter(keep_fresh));
+  for (const Yaml& project : root["stand_ins"].members())
+    stand_ins.emplace_back(project.key, project.texts());
   std::ranges::move(libraries["driver"].texts(), std::back_inserter(driver_libraries));
   std::ranges::move(libraries["system"].texts(), std::back_inserter(system_libraries));
   for (const Yaml& remedy : libraries["remedies"].members())

@@ -89,11 +89,13 @@ Generation GenerationBuilder::install_generation(const Recipe& recipe,
 }
 
 Strings GenerationBuilder::repair_generation(const Generation& generation, Scrutiny scrutiny,
-                                             Rescue& rescue) const {
+                                             Rescue& rescue,
+                                             const std::function<void()>& first) const {
   const Path& prefix = generation.paths.prefix;
   const FileList files = read_file_list(generation.paths.files());
   const std::vector<const FileRecord*> damaged = find_damage(prefix, files, scrutiny);
   if (damaged.empty()) return {};
+  first();
   supplier_.supply(
       generation.recipe.solution, scrutiny, [&](const std::vector<StoredPackage>& packages) {
         restore_files(plan_layout(generation.recipe, packages, prefix), damaged, rescue);

@@ -34,7 +34,10 @@ class GenerationBuilder {
   /// Restores the files of a generation that differ from what was installed; returns their paths.
   /// What stood there goes to `rescue`. Uses the network only for a file whose copy in the store
   /// was damaged with it.
-  Strings repair_generation(const Generation& generation, Scrutiny scrutiny, Rescue& rescue) const;
+  /// If there is anything to restore, it calls `first`.
+  Strings repair_generation(
+      const Generation& generation, Scrutiny scrutiny, Rescue& rescue,
+      const std::function<void()>& first = [] {}) const;
 
   /// Makes a stack of one generation, with no check run, and then calls `use` with its layout. Its
   /// files are shared with the store, and must not be changed.

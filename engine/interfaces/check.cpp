@@ -41,6 +41,21 @@ Environment Subject::environment() const {
   return environment;
 }
 
+Command check_command(const CheckContext& context, Strings arguments) {
+  Command command{.arguments = std::move(arguments), .folder = context.scratch};
+  context.runtime.prepare_check(command, context.subject.is_foreign);
+  if (context.subject.is_foreign) {
+    if (command.arguments[0] == context.runtime.name())
+      command.arguments[0] = context.subject.interpreter.string();
+    return command;
+  }
+  // A stack must depend on nothing of the user's, but what the driver compiles is worth keeping.
+  command.environment.emplace("CUDA_CACHE_PATH", jit_cache().string());
+  command.environment["HOME"] = context.scratch.string();
+  if (Platform::host().is_windows()) command.environment["USERPROFILE"] = context.scratch.string();
+  return command;
+}
+
 Outcome run_check(const CheckContext& context, Command command, std::chrono::seconds limit) {
   constexpr std::chrono::hours kCompilingLimit(2);
   const auto is_applied = [&](const EnvEdit& edit) {

@@ -32,6 +32,7 @@ struct CheckContext {
   Compatibility compatibility;
   const Runtime& runtime;
   const std::vector<LockedPackage>& packages;
+  const ImportSpec& imports;
   const Subject& subject;
   const GpuQuery& machine;
   Path scratch;
@@ -44,6 +45,8 @@ struct Verdict {
   CheckResult::Status status;
   std::string detail;
   std::string remedy{};  // Default: the catalog's for what the detail shows.
+  std::string output{};  // All that a failed program wrote to standard error.
+  Clues clues{};         // Default: what a verifier reads from `output`.
 
   static Verdict passed(std::string detail) {
     return {CheckResult::Status::Passed, std::move(detail)};
@@ -69,7 +72,12 @@ class Verifier {
   /// uses.
   virtual std::vector<Check> checks(const Compatibility& compatibility,
                                     const std::vector<LockedPackage>& packages,
-                                    bool is_foreign) const = 0;
+                                    const ImportSpec& imports, bool is_foreign) const = 0;
+
+  /// Reads the output of any failed check.
+  virtual Clues read_failure(const CheckContext& /*context*/, const std::string& /*output*/) const {
+    return {};
+  }
   /// Checks that time a product of two matrices of this size.
   virtual std::vector<Check> benchmarks(const Compatibility& /*compatibility*/,
                                         const std::vector<LockedPackage>& /*packages*/,
@@ -82,6 +90,10 @@ using Verifiers = std::vector<std::unique_ptr<Verifier>>;
 
 /// Where the driver keeps what it has compiled, unless it is told otherwise.
 Path jit_cache();
+
+/// A built-in check's program, with a scratch folder to work in. In a stack it has an empty home,
+/// and not the caller's search path for modules.
+Command check_command(const CheckContext& context, Strings arguments);
 
 /// Runs a built-in check's program in the subject. TFPROV_CHECK_TIMEOUT replaces the time limit,
 /// which is longer where the driver is known to have PTX to compile. At the limit, the last line of

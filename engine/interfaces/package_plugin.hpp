@@ -32,6 +32,8 @@ class Finder {
   virtual std::unique_ptr<Source> source(const SourceQuery& query) = 0;
   /// Whether the result depends on files of the user's beside the manifest.
   virtual bool reads_local_files() { return false; }
+  /// Its entries in the manifest, as they are written.
+  virtual std::vector<Written> entries() { return {}; }
   /// The name by which `add` and `drop` know an entry.
   virtual std::string name_of(const Written& entry) { return entry.text; }
 };

@@ -11,6 +11,7 @@
 #include "engine/interfaces/candidate_set.hpp"
 #include "engine/lock/lock.hpp"
 #include "engine/manifest/manifest.hpp"
+#include "engine/values/day.hpp"
 
 namespace tfprov {
 
@@ -31,8 +32,14 @@ struct Candidate {
   std::string version;
   std::string build{};  // Tells candidates of one version apart.
   bool prerelease = false;
-  bool is_alias = false;  // It stands for a package of another source.
-  Strings provides{};     // Names that it answers to in other sources.
+  bool is_alias = false;          // It stands for a package of another source.
+  Strings provides{};             // Names that it answers to in other sources.
+  std::optional<Day> released{};  // When its version came out, if that is known and tells its age.
+  /// A listing has its tiers in order. No preference reaches into a later tier while an earlier one
+  /// has a candidate left.
+  int tier = 0;
+  enum class Form { Built, Source, SourceToCompile };
+  Form form = Form::Built;
 };
 
 /// Some candidates of a package.
@@ -59,6 +66,7 @@ struct Rule {
   std::string reason{};
   /// It ties two names for one thing together: no override replaces it, and messages skip it.
   bool structural = false;
+  std::string catalog_rule{};  // Its name under `ignore_rules`, if it has one.
 };
 
 /// Packages are decided in this order; those decided later make way.

@@ -74,7 +74,9 @@ Solution merge(const Solution& ours, const Solution& theirs) {
         known->second = nullptr;
     }
   }
-  Solution merged{.requested = {kMerged}};
+  Solution merged{.requested = {kMerged}, .lessons = ours.lessons};
+  std::ranges::copy_if(theirs.lessons, std::back_inserter(merged.lessons),
+                       [&](const Lesson& lesson) { return !has(ours.lessons, lesson); });
   for (const auto& pin : pins) {
     if (pin.second != nullptr) merged.packages.push_back(*pin.second);
   }
@@ -96,6 +98,20 @@ Lock mend(std::string_view text, const Path& path) {
 }
 
 }  // namespace
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Lesson::Kind, {{Lesson::Kind::Metadata, nullptr},
+                                            {Lesson::Kind::Addition, "addition"},
+                                            {Lesson::Kind::OfItsTime, "of its time"},
+                                            {Lesson::Kind::AllOfItsTime, "all of its time"},
+                                            {Lesson::Kind::Earlier, "earlier"},
+                                            {Lesson::Kind::Replacement, "replacement"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PackageRef, source, name, version)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lesson, package, reason, kind, source, cause, import, below)
+
+bool Solution::is_named(const std::string& name) const {
+  const auto users = needed_by.find(name);
+  return users != needed_by.end() && has(users->second, kTheManifest);
+}
 
 void to_json(Json& json, const LockedPackage& package) {
   json["source"] = package.source;
@@ -129,6 +145,7 @@ void to_json(Json& json, const Solution& solution) {
   if (!solution.needed_by.empty()) json["needed_by"] = solution.needed_by;
   if (!solution.limited_by.empty()) json["limited_by"] = solution.limited_by;
   json["notes"] = solution.notes;
+  if (!solution.lessons.empty()) json["lessons"] = solution.lessons;
 }
 
 void from_json(const Json& json, Solution& solution) {
@@ -144,6 +161,7 @@ void from_json(const Json& json, Solution& solution) {
   }
   if (json.contains("choices")) json["choices"].get_to(solution.choices);
   solution.notes = texts_at(json, "notes");
+  if (json.contains("lessons")) json["lessons"].get_to(solution.lessons);
 }
 
 Lock read_lock(const Path& path, MergeConflict conflict) {

@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "engine/values/details.hpp"
+#include "engine/values/lesson.hpp"
 
 namespace tfprov {
 
@@ -36,6 +37,7 @@ struct LockedPackage {
       false;  // Its dependencies, or else its checksum, are not known yet. Never stored.
 
   std::string label() const { return version.empty() ? name : name + " " + version; }
+  PackageRef ref() const { return {source, name, version}; }
   /// It is used where it is, and has nothing in the store.
   bool is_in_place() const { return content_key().empty() && !from_source && !incomplete; }
   /// What its fetched bytes are checked against, and kept under in the store.
@@ -56,6 +58,10 @@ struct Solution {
   std::map<std::string, std::string>
       choices{};  // By name: what decided a version that was left open.
   Strings notes{};
+  std::vector<Lesson> lessons{};  // From failed checks.
+
+  /// Whether the manifest names this package or product.
+  bool is_named(const std::string& name) const;
 };
 
 /// All that a mended solution has under `requested`.

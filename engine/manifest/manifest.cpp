@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/yaml.hpp"
+#include "engine/values/day.hpp"
 
 namespace tfprov {
 namespace {
@@ -33,6 +34,29 @@ Yaml parse_root(const Path& path, const std::string& text) {
             "keep the lines that you want, and delete the markers");
   }
   return Yaml::parse(text, path.string());
+}
+
+Strings read_imports(const Yaml& section) {
+  Strings imports;
+  for (const Written& entry : read_entries(section)) {
+    const auto [module, name] = cut(entry.text, ":");
+    const auto is_name = [](std::string_view part) {
+      return is_word(part, "_") && !is_digit(part[0]);
+    };
+    if (!std::ranges::all_of(split(module, '.'), is_name) ||
+        (has(entry.text, ':') && !is_name(name)))
+      fail_at(entry.where, fmt::format("`{}` cannot be imported", entry.text),
+              R"(write a module, as in cv2, or a name in one, as in "scipy.misc:imread")");
+    imports.push_back(entry.text);
+  }
+  return imports;
+}
+
+bool read_prefers_newest(const Yaml& value) {
+  if (value && lower(value.text()) != "newest")
+    fail_at(value.where, fmt::format("there is no `prefer: {}`", value.text()),
+            "write `prefer: newest`, or leave it out");
+  return static_cast<bool>(value);
 }
 
 Persist read_persist(const Yaml& value) {
@@ -137,14 +161,7 @@ void read_variable(const Yaml& variable, std::vector<EnvEdit>& edits) {
 std::optional<Written> read_date(const Yaml& value) {
   std::optional<Written> date = read_written(value);
   if (!date) return date;
-  const auto parts = split(date->text, '-');
-  const auto part = [&](size_t i, size_t digits) {
-    const bool present = parts.size() == 3 && parts[i].size() == digits;
-    return static_cast<unsigned>(present ? parse_number(parts[i]).value_or(0) : 0);
-  };
-  const std::chrono::year year(static_cast<int>(part(0, 4)));
-  if (part(0, 4) == 0 ||
-      !(year / std::chrono::month(part(1, 2)) / std::chrono::day(part(2, 2))).ok()) {
+  if (const std::optional<Day> day = parse_day(date->text); !day || day_text(*day) != date->text) {
     fail_at(value.where, fmt::format("`{}` is not a date", date->text), "write it as 2017-10-01");
   }
   return date;
@@ -238,8 +255,8 @@ Manifest parse_manifest(const Vocabulary& vocabulary, const Path& path, std::str
   const Yaml root = parse_root(path, text);
   root.only(concatenated({{"name", "stack"},
                           vocabulary.package_keys,
-                          {"env", "persist", "installers", "target", "as_of", "overrides",
-                           "ignore_rules", "sources", "verify"},
+                          {"env", "persist", "installers", "target", "as_of", "prefer", "imports",
+                           "skip_imports", "overrides", "ignore_rules", "sources", "verify"},
                           vocabulary.other_keys}));
   const Yaml& sources =
       root["sources"].only(concatenated({vocabulary.source_keys, {"files", "sites"}}));
@@ -261,6 +278,10 @@ Manifest parse_manifest(const Vocabulary& vocabulary, const Path& path, std::str
             "give what `ldd --version` shows there, as in 2.28");
   }
   manifest.as_of = read_date(root["as_of"]);
+  manifest.prefers_newest = read_prefers_newest(root["prefer"]);
+  manifest.imports = read_imports(root["imports"]);
+  for (const Written& entry : read_entries(root["skip_imports"]))
+    manifest.skipped_imports.push_back(fold_name(entry.text));
   manifest.overrides = read_entries(root["overrides"]);
   manifest.ignored_rules = read_entries(root["ignore_rules"]);
   manifest.file_sources = sources["files"].texts();

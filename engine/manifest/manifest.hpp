@@ -97,6 +97,9 @@ struct Manifest {
   std::vector<InstallerEntry> installers{};
   TargetSpec target{};
   std::optional<Written> as_of{};  // YYYY-MM-DD.
+  bool prefers_newest = false;
+  Strings imports{};          // MODULE or MODULE:NAME.
+  Strings skipped_imports{};  // Names of packages, folded.
   std::vector<Written> overrides{};
   std::vector<Written> ignored_rules{};
   Strings file_sources{};

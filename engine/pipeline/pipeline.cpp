@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/pipeline/learner.hpp"
 #include "engine/pipeline/solutions.hpp"
 
 namespace tfprov {
@@ -12,17 +13,40 @@ Solutions solutions_for(const Stages& stages, bool locked, Update update = {}) {
           stages.progress, locked,         std::move(update)};
 }
 
+/// An earlier release that a trial has taken may not build, or may be gone. That is one more
+/// failure, which must not hide the first.
+Attempt attempt_trial(Transaction& transaction, Recipe recipe) {
+  try {
+    return transaction.attempt(std::move(recipe));
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::Other && error.code() != ErrorCode::NotFound) throw;
+    return CheckResult{.name = "the installation", .detail = error.what()};
+  }
+}
+
 /// Solve, realise, check, learn: until a solution has given a generation that passes.
-void converge(Solutions& solutions, const Planner& planner, Transaction& transaction) {
-  while (const std::optional<Lesson> lesson =
-             transaction.attempt(planner.make_recipe(solutions.current())))
-    solutions.learn(*lesson);
+void converge(const Stages& stages, Solutions& solutions, Transaction& transaction,
+              bool may_learn) {
+  Learner learner(stages.request, stages.plugins, stages.planner, solutions, stages.progress);
+  while (true) {
+    Recipe recipe = stages.planner.make_recipe(solutions.current());
+    const Attempt attempt = learner.is_trying() ? attempt_trial(transaction, std::move(recipe))
+                                                : transaction.attempt(std::move(recipe));
+    if (const auto* lesson = std::get_if<Lesson>(&attempt)) {
+      solutions.learn(*lesson);
+    } else if (const auto* failure = std::get_if<CheckResult>(&attempt);
+               failure != nullptr && may_learn) {
+      learner.try_another(*failure, transaction.general_remedy());
+    } else {
+      return;
+    }
+  }
 }
 
 /// For a recipe that was settled elsewhere, and so cannot be solved again.
 void attempt_once(Transaction& transaction, Recipe recipe) {
-  if (const std::optional<Lesson> lesson = transaction.attempt(std::move(recipe)))
-    fail_with_lesson(*lesson);
+  const Attempt attempt = transaction.attempt(std::move(recipe));
+  if (const auto* lesson = std::get_if<Lesson>(&attempt)) fail_with_lesson(*lesson);
 }
 
 void require_applicable_here(const Request& request) {
@@ -71,7 +95,10 @@ std::optional<std::string> drift(const Stages& stages, const Recipe& active) {
   Solutions solutions = solutions_for(stages, true);
   if (const auto& stale = solutions.staleness()) return "the lock is out of date: " + *stale;
   const Recipe wanted = stages.planner.make_recipe(solutions.current());
-  if (wanted.digest == active.digest && wanted.checks == active.checks) return std::nullopt;
+  if (wanted.digest == active.digest && wanted.checks == active.checks &&
+      wanted.imports.modules == active.imports.modules &&
+      wanted.imports.skipped == active.imports.skipped)
+    return std::nullopt;
   return "the manifest and its lock differ from the active generation";
 }
 
@@ -96,7 +123,7 @@ Applied apply_manifest(const Stages& stages, const WritableStacks& stacks, const
   Transaction transaction(stages, stacks, options.prefix, options);
   if (!options.replace) require_owner(transaction.stack(), manifest);
   Solutions solutions = solutions_for(stages, options.locked);
-  converge(solutions, stages.planner, transaction);
+  converge(stages, solutions, transaction, !options.locked);
   return transaction.commit([&] {
     before_switch();
     try_to_save(manifest, stages.progress, [&] { solutions.save(); });

@@ -40,6 +40,10 @@ std::optional<std::string> Solutions::find_staleness() const {
     return "it was not made for `" + *line + "`";
   if (const auto line = first_lacking(found->second.requested, requested))
     return "the manifest no longer has `" + *line + "`";
+  for (const Lesson& lesson : found->second.lessons) {
+    if (!lesson.import.empty() && !has(request_.manifest.imports, lesson.import))
+      return "the manifest no longer imports `" + lesson.import + "`";
+  }
   return planner_.incompatibility(found->second);
 }
 
@@ -53,6 +57,18 @@ void Solutions::learn(const Lesson& lesson) {
   if (++lessons_ == kMostLessons) fail_with_lesson(lesson);
   progress_.say(lesson.reason);
   solve(lesson.reason);
+}
+
+bool Solutions::try_lessons(std::vector<Lesson> lessons) {
+  try {
+    solved_ =
+        resolve(request_, plugins_, lock_.solutions[request_.target.kind()], update_, lessons);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::NoSolution) throw;
+    return false;
+  }
+  trial_ = std::move(lessons);
+  return true;
 }
 
 bool Solutions::save() const {
@@ -71,7 +87,7 @@ void Solutions::solve(const std::string& why) {
   }
   progress_.say("Resolving " + request_.manifest.name);
   // Every round starts from the lock, so the result does not depend on how many it takes.
-  solved_ = resolve(request_, plugins_, lock_.solutions[request_.target.kind()], update_);
+  solved_ = resolve(request_, plugins_, lock_.solutions[request_.target.kind()], update_, trial_);
 }
 
 bool save_solution(const Request& request, const Solution& solution, Progress& progress,

@@ -18,6 +18,9 @@ class Solutions {
   const Solution& current();
   /// Replaces the current solution by one that takes the lesson into account.
   void learn(const Lesson& lesson);
+  /// Solves with these lessons from failed checks, in place of those that were tried before.
+  /// Returns false, and keeps the current solution, if the manifest rules them out.
+  bool try_lessons(std::vector<Lesson> lessons);
   /// Writes the current solution into the lock. Returns whether that changed it.
   bool save() const;
 
@@ -35,6 +38,7 @@ class Solutions {
   std::optional<std::string> staleness_;
   std::optional<Solution> solved_;
   size_t lessons_ = 0;
+  std::vector<Lesson> trial_;
 };
 
 /// Puts a solution into the request's lock, beside those of other targets. Returns whether that

@@ -18,30 +18,31 @@ Transaction::Transaction(const Stages& stages, const WritableStacks& stacks,
                options.allow_system ? OutsideChange::Consent::Everything
                                     : OutsideChange::Consent::None) {}
 
-std::optional<Lesson> Transaction::attempt(Recipe recipe) {
+Attempt Transaction::attempt(Recipe recipe) {
   plan_ = stages_.planner.make_plan(stack(), std::move(recipe), options_.plan);
   number_ = plan_.changes ? writer_.begin_generation() : stack().active;
   if (plan_.changes) require_symbolic_links(stack().folder);
   // Before any build, which may need what an installer brings.
   outside_.begin(plan_.wanted);
-  if (auto lesson = stages_.supplier.complete(plan_.recipe.solution, plan_.recipe.target.platform))
-    return lesson;
-  return plan_.changes ? make_new_generation() : keep_active_generation();
+  std::optional<Lesson> lesson =
+      stages_.supplier.complete(plan_.recipe.solution, plan_.recipe.target.platform);
+  if (!lesson && plan_.changes) lesson = stages_.supplier.build_all(plan_.recipe.solution);
+  if (lesson) return std::move(*lesson);
+
+  plan_.changes ? make_new_generation() : keep_active_generation();
+  const CheckResult* failure = options_.plan.checks ? first_failure(generation_.results) : nullptr;
+  return failure != nullptr ? Attempt(*failure) : Passed{};
 }
 
-std::optional<Lesson> Transaction::make_new_generation() {
-  if (auto lesson = stages_.supplier.build_all(plan_.recipe.solution)) return lesson;
+void Transaction::make_new_generation() {
   for (const std::string& warning : plan_.warnings) stages_.progress.warn(warning);
   generation_ = stages_.generations.install_generation(plan_.recipe, stack().paths(number_));
   if (options_.plan.checks)
     stages_.checker.verify(stages_.request.manifest, generation_, *options_.plan.checks);
   writer_.record(generation_, Durability::Cached);
-  require_passes();
-  sync_file_system(generation_.paths.prefix);
-  return std::nullopt;
 }
 
-std::optional<Lesson> Transaction::keep_active_generation() {
+void Transaction::keep_active_generation() {
   generation_ = Generation::read(stack().paths(number_));
   if (options_.plan.repair) restored_ = repair(stages_.generations, writer_, generation_);
   if (!restored_.empty()) generation_.results.clear();
@@ -50,7 +51,7 @@ std::optional<Lesson> Transaction::keep_active_generation() {
   const Recipe& after = generation_.recipe;
   // A recorded failure may be of a check that no longer applies, and checking again drops it.
   const bool needs_checking =
-      !restored_.empty() || before.checks != after.checks ||
+      !restored_.empty() || before.checks != after.checks || before.imports != after.imports ||
       std::ranges::count(plan_.steps, Step::Kind::Verify, &Step::kind) > 0 ||
       std::ranges::count(generation_.results, CheckResult::Status::Failed, &CheckResult::status) >
           0;
@@ -60,21 +61,18 @@ std::optional<Lesson> Transaction::keep_active_generation() {
   if (needs_checking && options_.plan.checks)
     stages_.checker.verify(stages_.request.manifest, generation_, *options_.plan.checks);
   if (needs_checking || has_new_target) writer_.record(generation_, Durability::Synced);
-  require_passes();
-  return std::nullopt;
 }
 
-void Transaction::require_passes() const {
-  if (!options_.plan.checks) return;
-  require_no_failure(
-      generation_.results,
-      stack().active == 0
-          ? "correct the manifest; to look inside, apply with --no-verify"
-          : fmt::format("correct the manifest; generation {} is still active", stack().active));
+std::string Transaction::general_remedy() const {
+  return stack().active == 0
+             ? "correct the manifest; to look inside, apply with --no-verify"
+             : fmt::format("correct the manifest; generation {} is still active", stack().active);
 }
 
 Applied Transaction::commit(const std::function<void()>& before_switch) {
   const Manifest& manifest = stages_.request.manifest;
+  if (options_.plan.checks) require_no_failure(generation_.results, general_remedy());
+  if (plan_.changes) sync_file_system(generation_.paths.prefix);
   outside_.apply(plan_.wanted, Outside::Moment::BeforeSwitch);
   before_switch();
   writer_.switch_to(number_, manifest.name, manifest.path);

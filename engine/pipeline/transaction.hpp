@@ -22,6 +22,10 @@ struct Applied {
   std::vector<SetAside> set_aside{};
 };
 
+struct Passed {};
+/// How an attempt has ended: well, with what a build has taught, or with a failed check.
+using Attempt = std::variant<Passed, Lesson, CheckResult>;
+
 /// One change to one stack. Until it is committed, users see the stack as it was.
 class Transaction {
  public:
@@ -32,16 +36,19 @@ class Transaction {
   const Stack& stack() const { return writer_.stack(); }
 
   /// Plans the recipe, makes a generation for it unless the active one will do, and checks that.
-  /// After a lesson it can be called again with another recipe.
-  std::optional<Lesson> attempt(Recipe recipe);
+  /// It can be called again with another recipe.
+  Attempt attempt(Recipe recipe);
 
-  /// Switches to the generation of the last attempt, right after calling `before_switch`.
+  /// What to do about a failure that has no remedy of its own.
+  std::string general_remedy() const;
+
+  /// Throws if the last attempt has failed a check. Otherwise it switches to that generation, right
+  /// after calling `before_switch`.
   Applied commit(const std::function<void()>& before_switch);
 
  private:
-  std::optional<Lesson> make_new_generation();
-  std::optional<Lesson> keep_active_generation();
-  void require_passes() const;
+  void make_new_generation();
+  void keep_active_generation();
 
   const Stages& stages_;
   const WritableStacks& stacks_;

@@ -23,12 +23,13 @@ RolledBack roll_back(const Stages& stages, StackWriter& writer, std::optional<ui
       stages.outside, stages.progress, stack.folder,
       allow_system ? OutsideChange::Consent::Everything : OutsideChange::Consent::GoingBack);
   outside.begin(wanted);
-  // Otherwise the restored version of a package would be mixed with the one that replaced it.
-  if (find_hand_changes(stages.plugins, stages.runtime, wanted.paths, Search::Quick)
-          .replaces_packages())
-    writer.rescue().take_added_files(wanted);
   Strings restored =
-      stages.generations.repair_generation(wanted, Scrutiny::Stamps, writer.rescue());
+      stages.generations.repair_generation(wanted, Scrutiny::Stamps, writer.rescue(), [&] {
+        // Otherwise the restored version of a package would be mixed with the one that replaced it.
+        if (find_hand_changes(stages.plugins, stages.runtime, wanted.paths, Search::Quick)
+                .replaces_packages())
+          writer.rescue().take_added_files(wanted);
+      });
   outside.apply(wanted, Outside::Moment::BeforeSwitch);
   writer.switch_to(number, stack.name, stack.manifest);
   outside.finish(wanted);

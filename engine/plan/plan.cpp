@@ -99,6 +99,8 @@ void add_cautions(const Request& request, Plan& plan) {
   for (const std::string& rule : ignored)
     plan.warnings.push_back("the manifest ignores the rule " + rule);
   plan.notes = solution.notes;
+  for (const Lesson& lesson : solution.lessons)
+    plan.notes.push_back(fmt::format("{}, since {}", lesson.demand(), lesson.reason));
 }
 
 void add_hand_changes(const HandChanges& changes, uint64_t generation, Plan& plan) {
@@ -115,6 +117,23 @@ void add_hand_changes(const HandChanges& changes, uint64_t generation, Plan& pla
   plan.notes.push_back(
       fmt::format("installed by hand, and not in {}: {}; keep them with `tfprov add`",
                   plan.changes ? "the new generation" : "the manifest", join(extra, ", ")));
+}
+
+ImportSpec imports_of(const Request& request, const Solution& solution) {
+  ImportSpec imports{.modules = request.manifest.imports,
+                     .skipped = request.manifest.skipped_imports};
+  std::set<std::string> names;
+  for (const StackEntry& entry : request.manifest.stack) {
+    if (const LockedPackage* package = request.catalog.find(entry.name, solution.packages))
+      names.insert(package->name);
+  }
+  // Not only among the packages: one of another name, in another source, may install a project.
+  for (const auto& entry : solution.needed_by) {
+    if (solution.is_named(entry.first) && request.manifest.entry(entry.first) == nullptr)
+      names.insert(entry.first);
+  }
+  imports.packages.assign(names.begin(), names.end());
+  return imports;
 }
 
 void add_environment_steps(const std::vector<EnvEdit>& before, Plan& plan) {
@@ -163,6 +182,7 @@ std::string Planner::digest_of(const Recipe& recipe) const {
 
 Recipe Planner::make_recipe(Solution solution) const {
   Recipe recipe{request_.target, std::move(solution)};
+  recipe.imports = imports_of(request_, recipe.solution);
   for (const CommandCheck& check : request_.manifest.checks)
     recipe.checks.push_back(redacted(check, request_.manifest.secrets()));
   const auto add = [&](const std::vector<EnvEdit>& edits) {
@@ -218,6 +238,13 @@ Plan Planner::make_plan(const Stack& stack, Recipe recipe, const PlanOptions& op
         {Step::Kind::Switch, "generation " + std::to_string(stack.next_generation())});
   }
   return plan;
+}
+
+uint64_t Planner::bytes_to_download(const Solution& solution) const {
+  uint64_t bytes = 0;
+  for (const LockedPackage* package : missing_archives(plugins_, store_, solution))
+    bytes += package->size;
+  return bytes;
 }
 
 std::optional<std::string> Planner::incompatibility(const Solution& solution) const {

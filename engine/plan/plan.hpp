@@ -52,6 +52,8 @@ class Planner {
   Plan make_plan(const Stack& stack, Recipe recipe, const PlanOptions& options) const;
   /// Equal for recipes that give the same files and activation.
   std::string digest_of(const Recipe& recipe) const;
+  /// As far as the indexes tell the sizes.
+  uint64_t bytes_to_download(const Solution& solution) const;
   /// Why `solution` cannot run on the request's target.
   std::optional<std::string> incompatibility(const Solution& solution) const;
 

@@ -92,16 +92,29 @@ class Explanation {
         changes.push_back(fmt::format("{} to {}", involved.back(), *version));
       }
     }
-    if (!changes.empty()) return "change " + join(changes, ", or ");
+    if (!changes.empty()) return "change " + join(changes, ", or ") + rules_to_ignore();
     const bool is_hardware = std::ranges::any_of(conflict_, [](const Fact& fact) {
       return !fact.owner && fact.rule.kind == Rule::Kind::Unusable;
     });
     if (is_hardware) return for_hardware();
     return fmt::format("remove {}, or replace a requirement above through `overrides`",
-                       in_words(involved, "or"));
+                       in_words(involved, "or")) +
+           rules_to_ignore();
   }
 
  private:
+  std::string rules_to_ignore() const {
+    Strings names;
+    for (const Fact& fact : conflict_) {
+      if (!fact.rule.catalog_rule.empty() && !has(names, fact.rule.catalog_rule))
+        names.push_back(fact.rule.catalog_rule);
+    }
+    return names.empty()
+               ? ""
+               : fmt::format(
+                     "\nor add `ignore_rules: [{}]`, at your own risk; the checks still run",
+                     join(names, ", "));
+  }
   /// Facts that say the same of different versions.
   using Group = std::vector<const Fact*>;
 

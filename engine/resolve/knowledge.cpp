@@ -7,11 +7,8 @@
 #include "engine/resolve/products.hpp"
 
 namespace tfprov {
-namespace {
-
-/// The packages that a name in a catalog rule stands for; `from` keeps to those from there.
 std::vector<Selection> packages_named(const NamedVersions& named, const Catalog& catalog,
-                                      const Universe& universe, const std::string& from = {}) {
+                                      const Universe& universe, const std::string& from) {
   std::set<PackageKey> keys;
   if (const Product* product = catalog.product(named.name)) {
     for (const Provider& provider : product->providers) {
@@ -28,6 +25,8 @@ std::vector<Selection> packages_named(const NamedVersions& named, const Catalog&
   return selections;
 }
 
+namespace {
+
 Selection gpu_builds_only(Selection selection, const Compatibility& compatibility) {
   selection.syntax = "catalog, for the GPU";
   selection.accepts = [compatibility, package = selection.package,
@@ -39,7 +38,7 @@ Selection gpu_builds_only(Selection selection, const Compatibility& compatibilit
   return selection;
 }
 
-/// Every way for the rule's conditions to hold.
+}  // namespace
 std::vector<std::vector<Selection>> conditions_of(const CatalogRule& rule,
                                                   const Compatibility& compatibility,
                                                   const Universe& universe) {
@@ -59,6 +58,8 @@ std::vector<std::vector<Selection>> conditions_of(const CatalogRule& rule,
   return ways;
 }
 
+namespace {
+
 void add_rule(const CatalogRule& rule, const Compatibility& compatibility, const Universe& universe,
               Problem& problem) {
   const std::optional<Objection> objection = compatibility.objection(rule);
@@ -72,14 +73,18 @@ void add_rule(const CatalogRule& rule, const Compatibility& compatibility, const
       problem.rules.push_back(
           {.when = when,
            .then = own_candidates(select_versions({kStackSource, needed.name}, needed.versions)),
-           .reason = reason});
+           .reason = reason,
+           .catalog_rule = rule.name});
     }
     for (const std::string& package : rule.with)
       problem.rules.push_back({.when = when, .then = select_named(package), .reason = reason});
     for (const NamedVersions& limited : rule.limit) {
       for (const Selection& then : packages_named(limited, compatibility.catalog, universe)) {
-        problem.rules.push_back(
-            {.when = when, .kind = Rule::Kind::Limits, .then = then, .reason = reason});
+        problem.rules.push_back({.when = when,
+                                 .kind = Rule::Kind::Limits,
+                                 .then = then,
+                                 .reason = reason,
+                                 .catalog_rule = rule.name});
       }
     }
   }
@@ -124,7 +129,7 @@ void prefer_sound_builds(const Product& product, const Compatibility& compatibil
     return !doubted && !candidate.prerelease;
   };
   const PackageKey key{kStackSource, product.name};
-  problem.preferences.emplace(key, Selection{key, "without a warning", is_sound, "preference"});
+  problem.preferences[key].push_back(Selection{key, "without a warning", is_sound, "preference"});
 }
 
 /// Projects that come from one index of builds are compiled against each other's.
@@ -178,7 +183,7 @@ void add_catalog_knowledge(const Compatibility& compatibility, const Universe& u
         packages_named({product.name, *product.prefer}, catalog, universe);
     liked.push_back(select_versions({kStackSource, product.name}, *product.prefer));
     for (const Selection& selection : liked)
-      problem.preferences.emplace(selection.package, selection);
+      problem.preferences[selection.package].push_back(selection);
   }
 }
 

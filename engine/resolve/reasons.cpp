@@ -16,14 +16,6 @@ std::string speaker_of(Universe& universe, const Fact& fact) {
   return name_of(universe, fact.owner ? *fact.owner : fact.rule.when.at(0).package);
 }
 
-void add_reason(Solution& solution, const std::string& name, const std::string& by, Rule::Kind kind,
-                std::string line) {
-  if (has(solution.reasons[name], line)) return;
-  solution.reasons[name].push_back(std::move(line));
-  Strings& edges = (kind == Rule::Kind::Needs ? solution.needed_by : solution.limited_by)[name];
-  if (!has(edges, by)) edges.push_back(by);
-}
-
 std::string sentence(Universe& universe, const Fact& fact) {
   const Rule& rule = fact.rule;
   if (fact.want) return fmt::format("{} asks for {}", kTheManifest, rule.then.text);
@@ -60,6 +52,14 @@ std::string build_choice(const Compatibility& compatibility, const std::string& 
 }
 
 }  // namespace
+
+void add_reason(Solution& solution, const std::string& name, const std::string& by, Rule::Kind kind,
+                std::string line) {
+  if (has(solution.reasons[name], line)) return;
+  solution.reasons[name].push_back(std::move(line));
+  Strings& edges = (kind == Rule::Kind::Needs ? solution.needed_by : solution.limited_by)[name];
+  if (!has(edges, by)) edges.push_back(by);
+}
 
 void record_reasons(const Compatibility& compatibility, Universe& universe, const Answer& answer,
                     Solution& solution) {

@@ -5,6 +5,8 @@
 #include "engine/resolve/advice.hpp"
 #include "engine/resolve/explain.hpp"
 #include "engine/resolve/knowledge.hpp"
+#include "engine/resolve/lessons.hpp"
+#include "engine/resolve/preferences.hpp"
 #include "engine/resolve/products.hpp"
 #include "engine/resolve/reasons.hpp"
 
@@ -82,8 +84,8 @@ void add_overrides(const Manifest& manifest, const Universe& universe, Problem& 
   }
 }
 
-Answer solve(const Compatibility& compatibility, Universe& universe, Problem problem,
-             const std::vector<LockedPackage>& pins) {
+void add_wants_and_pins(const Universe& universe, const std::vector<LockedPackage>& pins,
+                        Problem& problem) {
   for (const auto& source : universe.sources()) {
     std::ranges::move(source.second->wants(), std::back_inserter(problem.wants));
   }
@@ -91,10 +93,44 @@ Answer solve(const Compatibility& compatibility, Universe& universe, Problem pro
     problem.pins[{package.source, package.name}] = {
         package.version, package.build.empty() ? package.file : package.build};
   }
+}
+
+Answer solve(const Compatibility& compatibility, Universe& universe, const Problem& problem) {
   Answer answer = search(universe, problem);
   if (answer.conflict.empty()) return answer;
   throw Error(
       explain(universe, problem, answer.conflict, [&] { return nearest_stacks(compatibility); }));
+}
+
+/// The lessons of an earlier solution that the manifest can still have, and then those in `trial`.
+/// They are added to `problem`, and the first answer is returned with them.
+std::pair<Answer, std::vector<Lesson>> solve_with_lessons(const Request& request,
+                                                          Universe& universe,
+                                                          const Solution& earlier,
+                                                          const std::vector<Lesson>& trial,
+                                                          Problem& problem) {
+  std::vector<Lesson> lessons = earlier.lessons;
+  std::erase_if(lessons, [&](const Lesson& lesson) {
+    return !lesson.import.empty() && !has(request.manifest.imports, lesson.import);
+  });
+  for (const Lesson& lesson : trial) {
+    if (lesson.kind == Lesson::Kind::AllOfItsTime) problem.pins.clear();
+  }
+  // A pin in the manifest beats a lesson, so they are let go one by one, the latest first.
+  for (; !lessons.empty(); lessons.pop_back()) {
+    Problem taught = problem;
+    for (const Lesson& lesson : lessons) add_lesson(lesson, false, universe, taught);
+    if (!search(universe, taught).conflict.empty()) continue;
+    problem = std::move(taught);
+    break;
+  }
+  for (const Lesson& lesson : trial)
+    add_lesson(lessons.emplace_back(lesson), true, universe, problem);
+  if (trial.empty()) return {solve(request.compatibility(), universe, problem), std::move(lessons)};
+  Answer answer = search(universe, problem);
+  if (!answer.conflict.empty())
+    throw Error({.code = ErrorCode::NoSolution, .what = "the manifest rules this lesson out"});
+  return {std::move(answer), std::move(lessons)};
 }
 
 std::vector<LockedPackage> packages_of(const Universe& universe, const Answer& answer) {
@@ -137,9 +173,9 @@ std::vector<LockedPackage> resolve_build(const Request& request, const PackagePl
   }
   Problem problem;
   add_overrides(request.manifest, universe, problem);
+  add_wants_and_pins(universe, pins, problem);
   try {
-    return packages_of(universe,
-                       solve(request.compatibility(), universe, std::move(problem), pins));
+    return packages_of(universe, solve(request.compatibility(), universe, problem));
   } catch (const Error& error) {
     if (error.code() != ErrorCode::NoSolution) throw;
     throw Error({.code = ErrorCode::NoSolution,
@@ -165,6 +201,7 @@ Strings requested_by(const Request& request, const PackagePlugins& plugins) {
   }
   for (const Written& rule : manifest.ignored_rules) lines.push_back("ignore: " + lower(rule.text));
   for (const Written& entry : manifest.overrides) lines.push_back("override: " + entry.text);
+  if (manifest.prefers_newest) lines.emplace_back("prefer: newest");
   if (manifest.as_of) lines.push_back("as_of: " + manifest.as_of->text);
   for (const std::string& source : plugins.sources()) {
     std::ranges::move(plugins.finder(source).requested(), std::back_inserter(lines));
@@ -175,7 +212,8 @@ Strings requested_by(const Request& request, const PackagePlugins& plugins) {
 }
 
 Solution resolve(const Request& request, const PackagePlugins& plugins, const Solution& earlier,
-                 const Update& update) {
+                 const Update& update, const std::vector<Lesson>& trial) {
+  constexpr int kMostRevisions = 6;
   const Compatibility compatibility = request.compatibility();
   refuse_what_cannot_work(compatibility);
   Problem problem;
@@ -189,11 +227,21 @@ Solution resolve(const Request& request, const PackagePlugins& plugins, const So
   add_catalog_knowledge(compatibility, universe, problem);
   add_overrides(request.manifest, universe, problem);
 
-  const Answer answer = solve(request.compatibility(), universe, std::move(problem), pins);
+  add_wants_and_pins(universe, pins, problem);
+
+  auto [answer, lessons] = solve_with_lessons(request, universe, earlier, trial, problem);
+  Preferences preferences(request, universe, lessons, problem);
+  for (int round = 0; round < kMostRevisions && preferences.revise({universe, answer}, problem);
+       ++round)
+    answer = solve(compatibility, universe, problem);
   Solution solution{.requested = requested_by(request, plugins),
                     .packages = packages_of(universe, answer)};
   solution.stack = stack_of(compatibility, solution.packages);
   record_reasons(compatibility, universe, answer, solution);
+  const Graph graph(universe, answer);
+  preferences.explain(graph, problem, solution);
+  std::ranges::copy_if(lessons, std::back_inserter(solution.lessons),
+                       [&](const Lesson& lesson) { return still_applies(lesson, graph, problem); });
   for (const auto& source : universe.sources())
     std::ranges::move(source.second->notes(), std::back_inserter(solution.notes));
   for (LockedPackage& package : solution.packages) {

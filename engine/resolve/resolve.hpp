@@ -16,8 +16,9 @@ struct Update {
 Strings requested_by(const Request& request, const PackagePlugins& plugins);
 
 /// Solves the manifest, keeping to `earlier` where it can. Runs no package's code.
-/// Throws NoSolution with an explanation.
+/// The lessons of `earlier` hold while their causes last and the manifest allows. Those in `trial`
+/// must hold. Throws NoSolution with an explanation.
 Solution resolve(const Request& request, const PackagePlugins& plugins, const Solution& earlier,
-                 const Update& update);
+                 const Update& update, const std::vector<Lesson>& trial = {});
 
 }  // namespace tfprov

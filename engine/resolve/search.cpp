@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/resolve/dates.hpp"
 #include "engine/resolve/solver.hpp"
 
 namespace tfprov {
@@ -71,10 +72,11 @@ class Search {
     PackageKey key;
     const Listing* listing;
     Priority priority;
-    size_t turn;                        // Among packages of one priority.
-    std::vector<CandidateSet> liked{};  // Tried in this order, before any other candidate.
-    size_t pinned = 0;                  // How many of `liked` come from a pin.
-    std::optional<Rank> rank{};         // While it is undecided.
+    size_t turn;                         // Among packages of one priority.
+    std::vector<CandidateSet> pinned{};  // The pin's own build, then the others of its version.
+    std::vector<CandidateSet> preferred{};
+    std::optional<Day> day{};
+    std::optional<Rank> rank{};   // While it is undecided.
     std::vector<size_t> unmet{};  // Facts with a premise on it that need a package not yet listed.
     CandidateSet expanded{};
     CandidateSet prefetched{};
@@ -105,6 +107,13 @@ class Search {
         fact.rule.then = replaced->second;
         fact.rule.reason = "as `overrides` has it";
       }
+    }
+    Selection& then = fact.rule.then;
+    if (const auto other = problem_.stand_ins.find(then.package);
+        other != problem_.stand_ins.end() && fact.rule.kind == Rule::Kind::Needs) {
+      then.package = other->second.package;
+      if (!other->second.shares_versions) then.accepts = nullptr;
+      fact.rule.reason = then.package.name + " stands in for it";
     }
     facts_.push_back({std::move(fact)});
     advance(facts_.size() - 1);
@@ -172,15 +181,20 @@ class Search {
                     .expanded = CandidateSet(count),
                     .prefetched = CandidateSet(count)};
     if (const auto pin = problem_.pins.find(key); pin != problem_.pins.end()) {
-      package.liked.assign(package.pinned = 2, CandidateSet(count));
+      package.pinned.assign(2, CandidateSet(count));
       for (size_t i = 0; i < count; ++i) {
         if (listing.candidates[i].version != pin->second.version) continue;
-        package.liked[listing.candidates[i].build == pin->second.build ? 0 : 1].add(i);
+        package.pinned[listing.candidates[i].build == pin->second.build ? 0 : 1].add(i);
       }
     }
     if (const auto liked = problem_.preferences.find(key); liked != problem_.preferences.end()) {
-      package.liked.push_back(universe_.select(liked->second));
+      for (const Selection& selection : liked->second)
+        package.preferred.push_back(universe_.select(selection));
     }
+    if (const auto day = problem_.days.find(key); day != problem_.days.end())
+      package.day = day->second;
+    if (problem_.early.contains(key))
+      package.priority = std::min(package.priority, Priority::Troubled);
     packages_.push_back(std::move(package));
     for (const Rule& rule : listing.rules) submit({key, rule, std::nullopt});
     for (const size_t index : std::exchange(waiting_[key], {})) advance(index);
@@ -188,10 +202,17 @@ class Search {
 
   size_t best_candidate(PackageId id) const {
     const CandidateSet& allowed = solver_.allowed(id);
-    for (const CandidateSet& liked : packages_[id].liked) {
-      if (const std::optional<size_t> candidate = (allowed & liked).first()) return *candidate;
+    const Package& package = packages_[id];
+    for (const CandidateSet& pinned : package.pinned) {
+      if (const std::optional<size_t> candidate = (allowed & pinned).first()) return *candidate;
     }
-    return allowed.first().value_or(0);
+    if (package.preferred.empty() && !package.day) return allowed.first().value_or(0);
+    CandidateSet left = best_tier(*package.listing, allowed);
+    for (const CandidateSet& preferred : package.preferred) {
+      if (CandidateSet both = left & preferred; both.first()) left = std::move(both);
+    }
+    return package.day ? nearest_to(*package.day, *package.listing, left)
+                       : left.first().value_or(0);
   }
 
   /// Brings what depends on a package's remaining candidates up to date.
@@ -209,7 +230,8 @@ class Search {
       package.prefetched.add(likely);
       universe_.source(package.key.source).prefetch_dependencies(package.key.name, likely);
     }
-    const bool pinned = package.pinned > 0 && allowed.meets(package.liked[0] | package.liked[1]);
+    const bool pinned =
+        !package.pinned.empty() && allowed.meets(package.pinned[0] | package.pinned[1]);
     package.rank = {!forced, !problem_.fresh.contains(package.key), !pinned, package.priority,
                     package.turn};
     undecided_.emplace(*package.rank, id);

@@ -14,13 +14,24 @@ struct Pin {
   std::string build;
 };
 
+/// Whoever needs a package gets this one in its place.
+struct StandIn {
+  PackageKey package;
+  bool shares_versions;  // So that the versions asked of the other hold for it too.
+};
+
 struct Problem {
   std::vector<Want> wants{};
   std::vector<Rule> rules{};  // Those of no one package: the catalog's.
   std::map<PackageKey, Selection> overrides{};
-  std::map<PackageKey, Pin> pins{};               // Kept wherever the rules allow.
-  std::set<PackageKey> fresh{};                   // Decided before the pins, which make way.
-  std::map<PackageKey, Selection> preferences{};  // Tried before a package's other candidates.
+  std::map<PackageKey, Pin> pins{};  // Kept wherever the rules allow.
+  std::set<PackageKey> fresh{};      // Decided before the pins, which make way.
+  std::map<PackageKey, StandIn> stand_ins{};
+  // These never rule a candidate out, and give way to the pins.
+  /// Each in turn narrows a package's candidates, unless it would leave none.
+  std::map<PackageKey, std::vector<Selection>> preferences{};
+  std::map<PackageKey, Day> days{};  // Then the candidate of this day is taken, or the nearest.
+  std::set<PackageKey> early{};      // Decided before other libraries, which make way.
 };
 
 /// A rule or a want, as it took part in a search.

@@ -14,6 +14,12 @@ enum class CheckKind {
   Custom      // The manifest's own.
 };
 
+/// What can be read from a failure.
+struct Clues {
+  std::string symptom{};        // In one line that names no path of this machine.
+  std::vector<Fault> faults{};  // The likeliest first.
+};
+
 struct CheckResult {
   enum class Status { Passed, Failed, Skipped };
 
@@ -22,8 +28,10 @@ struct CheckResult {
   std::string detail{};
   std::string identity{};  // What was checked and on what; see `Check`.
   std::string remedy{};
-  std::string machine{};            // The driver and GPUs, if the result depends on them.
-  std::optional<CheckKind> kind{};  // Not stored, so only a fresh result has it.
+  std::string machine{};  // The driver and GPUs, if the result depends on them.
+  // These are not stored, so only a fresh result has them.
+  std::optional<CheckKind> kind{};
+  Clues clues{};
 };
 
 std::string_view status_name(CheckResult::Status status);

@@ -19,6 +19,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, name, capability)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, platform, gpu_builds, without_gpu, gpus, driver_cuda,
                                    glibc, kernel, reason)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GivenTarget, gpus, driver)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImportSpec, packages, modules, skipped)
 
 void to_json(Json& json, const CommandCheck& check) {
   json = {{"name", check.name},
@@ -67,6 +68,7 @@ void to_json(Json& json, const Recipe& recipe) {
   json["solution"] = recipe.solution;
   json["env"] = recipe.env;
   json["checks"] = recipe.checks;
+  json["imports"] = recipe.imports;
   json["persist"] = persist_name(recipe.persist);
   json["login"] = recipe.login;
   json["installers"] = recipe.installers;
@@ -81,6 +83,7 @@ void from_json(const Json& json, Recipe& recipe) {
   json.at("solution").get_to(recipe.solution);
   json.at("env").get_to(recipe.env);
   json.at("checks").get_to(recipe.checks);
+  recipe.imports = json.value("imports", ImportSpec{});
   recipe.persist = persist_named(text_at(json, "persist"));
   json.value("login", Json::array()).get_to(recipe.login);
   json.value("installers", Json::array()).get_to(recipe.installers);

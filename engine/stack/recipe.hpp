@@ -10,12 +10,23 @@
 
 namespace tfprov {
 
+/// What the checks are to import.
+struct ImportSpec {
+  Strings packages{};  // Those that the manifest names, by their own names.
+  Strings modules{};   // Its `imports`.
+  Strings skipped{};   // Its `skip_imports`.
+
+  bool skips(std::string_view package) const { return has(skipped, fold_name(package)); }
+  bool operator==(const ImportSpec&) const = default;
+};
+
 /// All that a generation is made and checked from.
 struct Recipe {
   Target target{};
   Solution solution{};
   std::vector<EnvEdit> env{};
   std::vector<CommandCheck> checks{};
+  ImportSpec imports{};
   Persist persist = Persist::None;
   std::vector<EnvEdit> login{};  // What `persist` adds, beside the launchers.
   std::vector<Installer> installers{};

@@ -6,6 +6,10 @@
 
 namespace tfprov {
 
+void Shadows::add_to(Environment& environment) const {
+  if (!folders.empty()) environment[variable] = join(folders, {&kPathListSeparator, 1});
+}
+
 std::string Shadows::identity() const {
   return join(folders, "\n") + join(modules, "\n");
 }

@@ -11,6 +11,8 @@ struct Shadows {
   Strings folders{};  // Absolute. Empty if the variable is unset, or the manifest replaces it.
   Strings modules{};  // The files and folders there that are imported in place of the stack's.
 
+  /// Gives a check the caller's search path.
+  void add_to(Environment& environment) const;
   /// Changes whenever a check might come out differently.
   std::string identity() const;
   /// Empty if nothing is shadowed.

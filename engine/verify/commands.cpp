@@ -34,7 +34,8 @@ Verdict verdict_of(const CommandCheck& spec, const Outcome& outcome, const Check
                       library)};
     }
   }
-  return Verdict::failed(outcome.describe());
+  return {
+      .status = CheckResult::Status::Failed, .detail = outcome.describe(), .output = outcome.err};
 }
 
 std::string definition_of(const CommandCheck& spec) {
@@ -42,18 +43,7 @@ std::string definition_of(const CommandCheck& spec) {
 }
 
 Verdict run_catalog_check(const CommandCheck& spec, bool needs_gpu, const CheckContext& context) {
-  Command command = command_of(spec, context, {});
-  context.runtime.prepare_check(command, context.subject.is_foreign);
-  if (context.subject.is_foreign) {
-    if (command.arguments[0] == context.runtime.name())
-      command.arguments[0] = context.subject.interpreter.string();
-  } else {
-    // A stack must depend on nothing of the user's, but what the driver compiles is worth keeping.
-    command.environment.emplace("CUDA_CACHE_PATH", jit_cache().string());
-    command.environment["HOME"] = context.scratch.string();
-    if (Platform::host().is_windows())
-      command.environment["USERPROFILE"] = context.scratch.string();
-  }
+  Command command = check_command(context, command_of(spec, context, {}).arguments);
   if (!needs_gpu)
     command.environment["CUDA_VISIBLE_DEVICES"] = Platform::host().is_windows() ? "-1" : "";
   const auto run = [&] {
@@ -65,11 +55,10 @@ Verdict run_catalog_check(const CommandCheck& spec, bool needs_gpu, const CheckC
   if (!shadows.modules.empty()) {
     if (Verdict own = run(); own.status == CheckResult::Status::Failed) return own;
   }
-  if (!shadows.folders.empty())
-    command.environment[shadows.variable] = join(shadows.folders, {&kPathListSeparator, 1});
+  shadows.add_to(command.environment);
   Verdict verdict = run();
   if (verdict.status == CheckResult::Status::Failed && !shadows.modules.empty())
-    verdict.remedy = shadows.warning();
+    return {verdict.status, verdict.detail, shadows.warning()};
   return verdict;
 }
 
@@ -77,11 +66,14 @@ Verdict run_catalog_check(const CommandCheck& spec, bool needs_gpu, const CheckC
 
 std::vector<Check> catalog_checks(const Compatibility& compatibility,
                                   const std::vector<CatalogCheck>& known,
-                                  const std::vector<LockedPackage>& packages, uint64_t size) {
+                                  const std::vector<LockedPackage>& packages,
+                                  const ImportSpec& imports, uint64_t size) {
   std::vector<Check> checks;
   for (const CatalogCheck& check : known) {
     const LockedPackage* package = compatibility.catalog.find(check.when, packages);
-    if (package == nullptr) continue;
+    if (package == nullptr || imports.skips(package->name) || imports.skips(check.when) ||
+        (check.only_if_named && !has(imports.packages, package->name)))
+      continue;
     CommandCheck spec = check.check;
     for (std::string& argument : spec.run)
       argument = replace_all(argument, "${size}", std::to_string(size));

@@ -18,7 +18,7 @@ void add_broken_limits(const Compatibility& compatibility,
                        const std::vector<LockedPackage>& packages, std::vector<Cause>& found) {
   for (const CatalogRule& rule : compatibility.catalog.rules) {
     if (!compatibility.holds(rule, packages)) continue;
-    for (const auto* bounds : {&rule.need, &rule.limit}) {
+    for (const auto* bounds : {&rule.need, &rule.limit, &rule.prefer}) {
       for (const NamedVersions& bound : *bounds) {
         const LockedPackage* package = compatibility.catalog.find(bound.name, packages);
         if (package == nullptr || bound.versions.contains(package->version)) continue;
@@ -73,6 +73,15 @@ void add_leftovers(const Subject& subject, std::vector<Cause>& found) {
        "take off those that this environment does not use; the first one's cuDNN and nvcc win"});
 }
 
+std::string fix_for(const CheckResult& failure) {
+  if (!failure.remedy.empty()) return failure.remedy;
+  if (failure.clues.faults.empty()) return "use the manifest below";
+  const Fault& fault = failure.clues.faults[0];
+  if (fault.kind == Fault::Kind::Missing) return "install " + fault.package.name;
+  return fmt::format("install a release of {} from the time of {}, or a later {}",
+                     fault.package.name, fault.dependent.label(), fault.dependent.name);
+}
+
 std::string manifest_for(const Compatibility& compatibility, const Runtime& runtime,
                          const std::vector<LockedPackage>& packages) {
   Strings lines;
@@ -103,7 +112,7 @@ std::string manifest_for(const Compatibility& compatibility, const Runtime& runt
 
 Diagnosis diagnose(const Compatibility& compatibility, const Checker& checker,
                    const GpuReport& machine, const Subject& subject,
-                   const std::vector<LockedPackage>& packages) {
+                   const std::vector<LockedPackage>& packages, const ImportSpec& imports) {
   Diagnosis found{{}, {}, {}, manifest_for(compatibility, checker.runtime(), packages)};
   if (const std::string& problem = machine.problem; !problem.empty()) {
     found.causes.push_back({"this machine has an NVIDIA GPU but no usable driver: " + problem,
@@ -117,7 +126,7 @@ Diagnosis diagnose(const Compatibility& compatibility, const Checker& checker,
         .push_back({objection.str(), objection.refuses ? fix : "see whether the checks pass"});
   }
 
-  found.results = checker.examine(compatibility, packages, subject);
+  found.results = checker.examine(compatibility, packages, imports, subject);
   const auto failure =
       std::ranges::find(found.results, CheckResult::Status::Failed, &CheckResult::status);
   const bool has_failed = failure != found.results.end();
@@ -128,8 +137,8 @@ Diagnosis diagnose(const Compatibility& compatibility, const Checker& checker,
   add_broken_limits(compatibility, packages, doubts);
   add_leftovers(subject, found.cautions);
   if (has_failed)
-    found.causes.push_back({fmt::format("{}: {}", failure->name, failure->detail),
-                            failure->remedy.empty() ? "use the manifest below" : failure->remedy});
+    found.causes.push_back(
+        {fmt::format("{}: {}", failure->name, failure->detail), fix_for(*failure)});
   return found;
 }
 

@@ -22,6 +22,6 @@ struct Diagnosis {
 /// Holds the machine, and an environment with these packages, against the catalog and its checks.
 Diagnosis diagnose(const Compatibility& compatibility, const Checker& checker,
                    const GpuReport& machine, const Subject& subject,
-                   const std::vector<LockedPackage>& packages);
+                   const std::vector<LockedPackage>& packages, const ImportSpec& imports);
 
 }  // namespace tfprov

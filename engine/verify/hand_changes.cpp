@@ -59,7 +59,10 @@ HandChanges find_hand_changes(const PackagePlugins& plugins, const Runtime& runt
   const auto has_changed = [&](const Path& folder) {
     return folder_time_ns(folder) >= list->modified_ns;
   };
-  if (search == Search::Quick && !runtime.package_folders(paths.prefix).empty() &&
+  // A folder of packages that was deleted is not among the watched ones.
+  const bool has_lost_packages =
+      runtime.package_folders(paths.prefix).empty() && !runtime.interpreter(paths.prefix).empty();
+  if (search == Search::Quick && !has_lost_packages &&
       std::ranges::none_of(watched_folders(runtime, paths), has_changed))
     return {};
 

@@ -54,14 +54,21 @@ Compatibility Checker::compatibility_of(const Manifest& manifest, const Recipe& 
 
 std::vector<Check> Checker::built_in_checks(const Compatibility& compatibility,
                                             const std::vector<LockedPackage>& packages,
-                                            bool is_foreign) const {
+                                            const ImportSpec& imports, bool is_foreign) const {
   std::vector<Check> checks;
   for (const auto& verifier : verifiers_)
-    std::ranges::move(verifier->checks(compatibility, packages, is_foreign),
+    std::ranges::move(verifier->checks(compatibility, packages, imports, is_foreign),
                       std::back_inserter(checks));
-  std::ranges::move(catalog_checks(compatibility, catalog_.checks, packages),
+  const auto of_plugins = std::ssize(checks);
+  std::ranges::move(catalog_checks(compatibility, catalog_.checks, packages, imports),
                     std::back_inserter(checks));
-  std::ranges::stable_sort(checks, {}, needs_gpu);
+  // Imports go from the catalog's interpreter and frameworks up to the rest, and the GPU's checks
+  // from the plugins' probe up to the frameworks, so that the deepest cause fails first.
+  const auto is_import = [](const Check& check) { return check.kind == CheckKind::Import; };
+  const auto moved =
+      std::stable_partition(checks.begin(), checks.begin() + of_plugins, std::not_fn(is_import));
+  std::rotate(moved, checks.begin() + of_plugins, checks.end());
+  std::ranges::stable_sort(checks, {}, &Check::kind);
   return checks;
 }
 
@@ -69,8 +76,8 @@ std::vector<Checker::Task> Checker::tasks_for(const Manifest& manifest,
                                               const Generation& generation, const Shadows& shadows,
                                               VerifyOptions options) const {
   const Recipe& recipe = generation.recipe;
-  std::vector<Check> checks =
-      built_in_checks(compatibility_of(manifest, recipe), recipe.solution.packages, false);
+  std::vector<Check> checks = built_in_checks(compatibility_of(manifest, recipe),
+                                              recipe.solution.packages, recipe.imports, false);
   for (const CommandCheck& custom : recipe.checks) checks.push_back(custom_check(custom, manifest));
   return tasks_of(recipe.target, std::move(checks), shadows, generation.results, options);
 }
@@ -106,8 +113,8 @@ std::vector<Checker::Task> Checker::tasks_of(const Target& target, std::vector<C
 
 std::vector<CheckResult> Checker::run_tasks(const Compatibility& compatibility,
                                             const std::vector<LockedPackage>& packages,
-                                            const Subject& subject, Secrets secrets,
-                                            const std::vector<Task>& tasks) const {
+                                            const ImportSpec& imports, const Subject& subject,
+                                            Secrets secrets, const std::vector<Task>& tasks) const {
   // In a container, a user may have no home to write to.
   std::optional<Store::Workspace> at_home;
   std::optional<ScratchFolder> temporary;
@@ -120,8 +127,13 @@ std::vector<CheckResult> Checker::run_tasks(const Compatibility& compatibility,
     temporary.emplace(fs::temp_directory_path());
   }
   Strings lacking;
-  const CheckContext context{compatibility, runtime_, packages,
-                             subject,       machine_, at_home ? at_home->path() : temporary->path(),
+  const CheckContext context{compatibility,
+                             runtime_,
+                             packages,
+                             imports,
+                             subject,
+                             machine_,
+                             at_home ? at_home->path() : temporary->path(),
                              lacking};
   secrets.add_variables(subject.environment());
   for (const EnvEdit& edit : subject.activation.secret_edits) secrets.add(edit.value);
@@ -137,6 +149,11 @@ std::vector<CheckResult> Checker::run_tasks(const Compatibility& compatibility,
       result = {.status = verdict.status,
                 .detail = secrets.redact(verdict.detail),
                 .remedy = std::move(verdict.remedy)};
+      for (const auto& verifier : verifiers_) {
+        if (verdict.clues.faults.empty() && !verdict.output.empty() && !needs_gpu(task.check))
+          verdict.clues = verifier->read_failure(context, verdict.output);
+      }
+      result.clues = {secrets.redact(verdict.clues.symptom), std::move(verdict.clues.faults)};
       if (needs_gpu(task.check) || result.status == Status::Skipped)
         result.machine = machine_().str();
     }
@@ -177,36 +194,42 @@ void Checker::verify(const Manifest& manifest, Generation& generation,
                      VerifyOptions options) const {
   const Recipe& recipe = generation.recipe;
   const Subject subject = Subject::of(runtime_, generation.paths, manifest);
-  generation.results =
-      run_tasks(compatibility_of(manifest, recipe), recipe.solution.packages, subject,
-                manifest.secrets(), tasks_for(manifest, generation, subject.shadows, options));
+  generation.results = run_tasks(compatibility_of(manifest, recipe), recipe.solution.packages,
+                                 recipe.imports, subject, manifest.secrets(),
+                                 tasks_for(manifest, generation, subject.shadows, options));
 }
 
 std::vector<CheckResult> Checker::examine(const Compatibility& compatibility,
                                           const std::vector<LockedPackage>& packages,
-                                          const Subject& subject) const {
+                                          const ImportSpec& imports, const Subject& subject) const {
   return run_tasks(
-      compatibility, packages, subject, {},
-      tasks_of(compatibility.target, built_in_checks(compatibility, packages, subject.is_foreign),
-               {}, {}, {}));
+      compatibility, packages, imports, subject, {},
+      tasks_of(compatibility.target,
+               built_in_checks(compatibility, packages, imports, subject.is_foreign), {}, {}, {}));
 }
 
 std::vector<CheckResult> Checker::benchmark(const Manifest& manifest, const Generation& generation,
                                             uint64_t size) const {
   const std::vector<LockedPackage>& packages = generation.recipe.solution.packages;
   const Compatibility compatibility = compatibility_of(manifest, generation.recipe);
-  std::vector<Check> checks = catalog_checks(compatibility, catalog_.benchmarks, packages, size);
+  std::vector<Check> checks =
+      catalog_checks(compatibility, catalog_.benchmarks, packages, generation.recipe.imports, size);
   for (const auto& verifier : verifiers_)
     std::ranges::move(verifier->benchmarks(compatibility, packages, size),
                       std::back_inserter(checks));
-  return run_tasks(compatibility, packages, Subject::of(runtime_, generation.paths, manifest),
-                   manifest.secrets(),
+  return run_tasks(compatibility, packages, generation.recipe.imports,
+                   Subject::of(runtime_, generation.paths, manifest), manifest.secrets(),
                    tasks_of(compatibility.target, std::move(checks), {}, {}, {}));
 }
 
-void require_no_failure(const std::vector<CheckResult>& results, const std::string& remedy) {
+const CheckResult* first_failure(const std::vector<CheckResult>& results) {
   const auto failure = std::ranges::find(results, Status::Failed, &CheckResult::status);
-  if (failure == results.end()) return;
+  return failure == results.end() ? nullptr : &*failure;
+}
+
+void require_no_failure(const std::vector<CheckResult>& results, const std::string& remedy) {
+  const CheckResult* failure = first_failure(results);
+  if (failure == nullptr) return;
   throw Error({.code = ErrorCode::Verification,
                .what = fmt::format("the check `{}` failed", failure->name),
                .cause = failure->detail,

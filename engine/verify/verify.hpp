@@ -40,7 +40,7 @@ class Checker {
   /// Runs every check on an environment that tfprov did not make.
   std::vector<CheckResult> examine(const Compatibility& compatibility,
                                    const std::vector<LockedPackage>& packages,
-                                   const Subject& subject) const;
+                                   const ImportSpec& imports, const Subject& subject) const;
   /// Times a product of two `size` by `size` matrices in every way that the generation has.
   std::vector<CheckResult> benchmark(const Manifest& manifest, const Generation& generation,
                                      uint64_t size) const;
@@ -53,7 +53,7 @@ class Checker {
   Compatibility compatibility_of(const Manifest& manifest, const Recipe& recipe) const;
   std::vector<Check> built_in_checks(const Compatibility& compatibility,
                                      const std::vector<LockedPackage>& packages,
-                                     bool is_foreign) const;
+                                     const ImportSpec& imports, bool is_foreign) const;
   std::vector<Task> tasks_for(const Manifest& manifest, const Generation& generation,
                               const Shadows& shadows, VerifyOptions options) const;
   std::vector<Task> tasks_of(const Target& target, std::vector<Check> checks,
@@ -61,8 +61,8 @@ class Checker {
                              VerifyOptions options) const;
   std::vector<CheckResult> run_tasks(const Compatibility& compatibility,
                                      const std::vector<LockedPackage>& packages,
-                                     const Subject& subject, Secrets secrets,
-                                     const std::vector<Task>& tasks) const;
+                                     const ImportSpec& imports, const Subject& subject,
+                                     Secrets secrets, const std::vector<Task>& tasks) const;
 
   const Catalog& catalog_;
   const Verifiers& verifiers_;
@@ -75,6 +75,9 @@ class Checker {
 /// Says so if results were reached with another driver or other GPUs than this machine has now.
 std::optional<std::string> machine_change(const GpuQuery& machine,
                                           const std::vector<CheckResult>& results);
+
+/// The first failure, if there is one.
+const CheckResult* first_failure(const std::vector<CheckResult>& results);
 
 /// Throws a Verification error for the first failure. `remedy` serves if it has none of its own.
 void require_no_failure(const std::vector<CheckResult>& results, const std::string& remedy);

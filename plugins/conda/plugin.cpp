@@ -46,6 +46,8 @@ class CondaPlugin final : public PackagePlugin {
     return make_source(request_, fetcher_, index_);
   }
 
+  std::vector<Written> entries() override { return settings_of(request_.manifest).entries; }
+
   std::string name_of(const Written& entry) override { return read_spec(entry).name; }
 
   std::optional<std::string> incompatibility(const LockedPackage& package) override {

@@ -35,13 +35,29 @@ std::optional<Candidate> virtual_package(const Target& target, const std::string
   return overridable("CONDA_OVERRIDE_CUDA", target.driver_cuda.empty() ? "99" : target.driver_cuda);
 }
 
+constexpr uint64_t kMillisecondsInDay = 86'400'000;
+
 uint64_t milliseconds_after(const std::string& date) {
-  using std::chrono::day, std::chrono::month, std::chrono::year;
-  const std::vector<uint64_t> parts = release_numbers(replace_all(date, "-", "."));
-  const std::chrono::sys_days start = year(static_cast<int>(parts[0])) /
-                                      month(static_cast<unsigned>(parts[1])) /
-                                      day(static_cast<unsigned>(parts[2]));
-  return static_cast<uint64_t>(start.time_since_epoch().count() + 1) * 86'400'000;
+  return static_cast<uint64_t>(parse_day(date).value_or(Day()).time_since_epoch().count() + 1) *
+         kMillisecondsInDay;
+}
+
+/// A version is as old as its first build. Only Python libraries get a day: the others have exact
+/// bounds from their builds.
+void add_release_days(const std::vector<const Record*>& records,
+                      std::vector<Candidate>& candidates) {
+  if (records.empty() || !needs_python(records[0]->depends) || records[0]->name == "python_abi")
+    return;
+  std::unordered_map<std::string_view, uint64_t> first_build;
+  for (const Record* record : records) {
+    uint64_t& time =
+        first_build.try_emplace(record->version.text(), record->timestamp_ms).first->second;
+    time = std::min(time, record->timestamp_ms);
+  }
+  for (Candidate& candidate : candidates) {
+    if (const uint64_t time = first_build[candidate.version]; time > 0)
+      candidate.released = Day(std::chrono::days(time / kMillisecondsInDay));
+  }
 }
 
 class CondaSource final : public Source {
@@ -93,6 +109,7 @@ class CondaSource final : public Source {
                                     .build = record.build,
                                     .provides = projects_of(record)});
     }
+    add_release_days(records, listing.candidates);
     if (records.empty() && listing.note.empty()) listing.note = "in the conda channels";
     // Known at once, this has Python chosen before the libraries that are built for it.
     if (!records.empty() &&

@@ -24,8 +24,6 @@ void read_imports(const Yaml& root, Sections& sections) {
     for (const Yaml& member : section[key].members())
       table->emplace_back(member.key, member.texts());
   }
-  for (const Yaml& python : section["pythons"].members())
-    facts.pythons.emplace_back(python.key, python.text());
 }
 
 }  // namespace

@@ -19,7 +19,6 @@ struct ImportFacts {
   Strings leftovers;
   Table only_on;
   Strings channels;
-  std::vector<std::pair<std::string, std::string>> pythons;
 };
 
 void register_plugin(Registry& registry);

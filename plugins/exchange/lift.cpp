@@ -6,6 +6,7 @@
 #include "plugins/conda/spec.hpp"
 #include "plugins/exchange/import_facts.hpp"
 #include "plugins/pypi/requirement.hpp"
+#include "plugins/python/python.hpp"
 
 namespace tfprov::exchange {
 namespace {
@@ -86,7 +87,8 @@ class Lifter {
         .prereleases = project_.prereleases,
         .notes = project_.notes};
     // pip's come first: it ran last, so its versions were those in use.
-    for (const std::string& text : project_.pip) items_.push_back(pip_item(text));
+    for (const std::string& text : project_.pip)
+      items_.push_back(under_its_real_name(pip_item(text)));
     for (const std::string& text : project_.conda) items_.push_back(conda_item(text));
   }
 
@@ -108,6 +110,19 @@ class Lifter {
   }
 
  private:
+  /// People list `sklearn` or `cv2`, which are modules. A version of such a name means nothing.
+  Item under_its_real_name(const Item& item) {
+    const auto& modules = compatibility_.catalog.sections.get<python::ModuleFacts>();
+    for (const std::string& module : modules.not_projects) {
+      const auto project = modules.projects.find(module);
+      if (fold_name(module) != item.name || project == modules.projects.end()) continue;
+      changed_["named by their projects, and not by their modules"].push_back(
+          fmt::format("{} for {}", project->second, item.name));
+      return pip_item(project->second);
+    }
+    return item;
+  }
+
   /// The manifest is meant to be committed.
   void leave_out_credentials() {
     Strings cleaned;
@@ -298,7 +313,13 @@ class Lifter {
         (python != nullptr && python->value != "*"))
       return;
     std::string newest;
-    for (const auto& [version, month] : facts_.pythons) {
+    std::map<std::vector<uint64_t>, std::pair<std::string, std::string>> pythons;
+    if (const auto known = compatibility_.catalog.dates.find("python");
+        known != compatibility_.catalog.dates.end()) {
+      for (const auto& release : known->second) pythons[release_numbers(release.first)] = release;
+    }
+    for (const auto& entry : pythons) {
+      const auto& [version, month] = entry.second;
       if (!draft_.as_of.value.empty() && (newest.empty() || month <= draft_.as_of.value))
         newest = version;
     }

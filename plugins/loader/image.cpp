@@ -64,6 +64,13 @@ const Module* Image::find(std::string_view name) const {
   return found == by_name_.end() ? nullptr : found->second;
 }
 
+bool Image::can_find(const std::string& name) const {
+  return find(name) != nullptr ||
+         std::ranges::any_of(folders_for(nullptr, {}), [&](const Path& folder) {
+           return !files_named(folder, is_windows_ ? lower(name) : name, is_windows_).empty();
+         });
+}
+
 const Module* Image::add(const Path& file, const Module* loader) {
   if (const Module* known = find(file.string())) return known;
   std::unique_ptr<MappedFile> mapped;

@@ -45,6 +45,8 @@ class Image {
                      const std::vector<Path>& more = {});
 
   const Module* find(std::string_view name) const;
+  /// Whether the search path or the system has a library of this name. It is not loaded.
+  bool can_find(const std::string& name) const;
   const std::deque<Module>& modules() const { return modules_; }
   const std::vector<Miss>& misses() const { return misses_; }
   const std::vector<Shadow>& shadows() const { return shadows_; }

@@ -4,6 +4,7 @@
 
 #include "base/system.hpp"
 #include "plugins/loader/image.hpp"
+#include "plugins/loader/late.hpp"
 #include "plugins/loader/roots.hpp"
 
 namespace tfprov::loader {
@@ -16,7 +17,8 @@ class LibraryCheck {
         subject_(context.subject),
         catalog_(context.compatibility.catalog),
         is_windows_(context.compatibility.target.platform.is_windows()),
-        image_(subject_, context.compatibility.target.platform, catalog_.system_libraries) {}
+        image_(subject_, context.compatibility.target.platform, catalog_.system_libraries),
+        inventory_(subject_, context.packages) {}
 
   Verdict run(const std::vector<const CatalogRule*>& rules) {
     const size_t at_start = image_.modules().size();
@@ -30,8 +32,15 @@ class LibraryCheck {
       is_windows_ ? examine_path_use(module) : examine_versions(module);
     if (!is_windows_) examine_stacks(at_start);
 
-    if (!faults_.empty())
-      return {CheckResult::Status::Failed, join(faults_, "\n"), join(remedies_, "\n")};
+    for (const std::string& name : context_.imports.packages) {
+      if (const python::Installed* package = inventory_.find(name)) examine_late(*package);
+    }
+    if (!faults_.empty()) {
+      return {.status = CheckResult::Status::Failed,
+              .detail = join(faults_, "\n"),
+              .remedy = join(remedies_, "\n"),
+              .clues = std::move(clues_)};
+    }
     const size_t count = image_.modules().size();
     notes_.insert(notes_.begin(),
                   fmt::format("{} {}", count, count == 1 ? "file loads" : "files load"));
@@ -56,6 +65,32 @@ class LibraryCheck {
       openers_.emplace(name, rule.when[0].name);
       image_.open(name, first, more);
     }
+  }
+
+  /// Only the stack's own CUDA counts, since a copy on this machine need not be on the next.
+  void examine_late(const python::Installed& package) {
+    const auto exists = [&](const std::string& name, bool must_be_own) {
+      const auto [known, is_new] = existing_.try_emplace(name);
+      if (is_new)
+        known->second =
+            ((subject_.is_foreign || !must_be_own) && image_.can_find(name)) || stray_copy(name);
+      return known->second;
+    };
+    const LateBinaries late = examine_binaries(package, context_, exists);
+    for (const Lack& lack : late.wrong_cuda) {
+      fault(fmt::format("{} needs {}, and the stack has another CUDA", shown(lack.binary),
+                        lack.library),
+            fmt::format("choose a release of {} that is built for the stack's CUDA, or the CUDA "
+                        "that it is built for",
+                        package.package.name));
+    }
+    Strings optional;
+    for (const Lack& lack : late.optional) {
+      if (!has(optional, lack.library)) optional.push_back(lack.library);
+    }
+    if (!optional.empty())
+      notes_.push_back(fmt::format("parts of {} that load only on request lack {}",
+                                   package.package.name, join(optional, ", ")));
   }
 
   std::string shown(const Path& file) const {
@@ -145,6 +180,11 @@ class LibraryCheck {
                    fmt::format("put {} on {}", stray->parent_path().string(),
                                context_.compatibility.target.platform.library_variable()));
     }
+    const python::Installed* asker =
+        miss.asker != nullptr ? inventory_.owner_of_file(miss.asker->path) : nullptr;
+    if (std::optional<Fault> found = python::missing_library(catalog_, miss.name, asker);
+        found && clues_.faults.empty())
+      clues_ = {fmt::format("{} needs {}", asker->package.name, miss.name), {std::move(*found)}};
     const auto known = std::ranges::find_if(catalog_.library_remedies, [&](const auto& entry) {
       return glob_match(entry.first, lower(miss.name));
     });
@@ -227,6 +267,9 @@ class LibraryCheck {
   const Catalog& catalog_;
   bool is_windows_;
   Image image_;
+  python::Inventory inventory_;
+  std::map<std::string, bool> existing_;
+  Clues clues_;
   std::map<std::string, std::string> openers_;  // From a library to the package that opens it.
   std::set<std::string> judged_;
   std::optional<std::vector<Path>> libraries_;

@@ -12,7 +12,7 @@ class LoaderVerifier final : public Verifier {
  public:
   std::vector<Check> checks(const Compatibility& compatibility,
                             const std::vector<LockedPackage>& packages,
-                            bool /*is_foreign*/) const override {
+                            const ImportSpec& /*imports*/, bool /*is_foreign*/) const override {
     std::vector<const CatalogRule*> loading;
     std::vector<const CatalogRule*> with_kernels;
     Strings names;

@@ -59,7 +59,8 @@ Recipe for_image(const Request& request, Progress& progress, Recipe recipe) {
       .target = std::move(target),
       .solution = {.stack = std::move(solution.stack), .packages = std::move(solution.packages)},
       .env = std::move(recipe.env),
-      .checks = std::move(recipe.checks)};
+      .checks = std::move(recipe.checks),
+      .imports = std::move(recipe.imports)};
 }
 
 /// Python uses a package's bytecode only while the source has the time that the bytecode names.

@@ -71,7 +71,7 @@ class ProbeVerifier final : public Verifier {
  public:
   std::vector<Check> checks(const Compatibility& compatibility,
                             const std::vector<LockedPackage>& packages,
-                            bool is_foreign) const override {
+                            const ImportSpec& /*imports*/, bool is_foreign) const override {
     const auto is_there = [&](const std::string& name) {
       return is_foreign || compatibility.catalog.find(name, packages) != nullptr;
     };

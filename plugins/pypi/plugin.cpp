@@ -79,6 +79,8 @@ class PypiPlugin final : public PackagePlugin {
     return make_source(request_, progress_, projects_, query);
   }
 
+  std::vector<Written> entries() override { return settings_of(request_.manifest).entries; }
+
   std::string name_of(const Written& written) override {
     const Entry entry = Entry::parse(written, request_.manifest.folder());
     return entry.direct && entry.requirement.name.empty() ? entry.direct->origin

@@ -30,17 +30,34 @@ std::optional<Ranked> rank_wheel(const WheelName& wheel, const IndexFile& file,
 
 void sort_releases(std::vector<Ranked>& ranked, bool compiled, const ReleaseFilter& filter) {
   // Compiling takes tools and headers that few machines have, so any wheel is the better bet.
-  const auto tier = [&](const Release& release) {
-    return std::pair(release.version.is_prerelease() && !filter.prereleases,
-                     release.is_source() && compiled);
-  };
+  for (Ranked& entry : ranked) {
+    Release& release = entry.release;
+    release.needs_compiler = release.is_source() && compiled;
+    release.tier = (release.version.is_prerelease() && !filter.prereleases ? 2 : 0) +
+                   (release.needs_compiler ? 1 : 0);
+  }
   std::ranges::stable_sort(ranked, [&](const Ranked& a, const Ranked& b) {
-    if (tier(a.release) != tier(b.release)) return tier(a.release) < tier(b.release);
+    if (a.release.tier != b.release.tier) return a.release.tier < b.release.tier;
     if (a.release.version != b.release.version) return a.release.version > b.release.version;
     if (a.release.is_source() || b.release.is_source()) return !a.release.is_source();
     return std::tuple(a.release.fits[0].rank(), a.platform, a.build) >
            std::tuple(b.release.fits[0].rank(), b.platform, b.build);
   });
+}
+
+/// A version is as old as its first file. Wheels for later Pythons are often added years after.
+void add_release_days(std::vector<Ranked>& ranked) {
+  std::map<Version, Day> first_file;
+  for (const Ranked& entry : ranked) {
+    if (const std::optional<Day> day = parse_day(entry.release.file.uploaded)) {
+      Day& first = first_file.try_emplace(entry.release.version, *day).first->second;
+      first = std::min(first, *day);
+    }
+  }
+  for (Ranked& entry : ranked) {
+    if (const auto found = first_file.find(entry.release.version); found != first_file.end())
+      entry.release.released = found->second;
+  }
 }
 
 /// Many a release got its Linux wheels months after its source. They are the same library, and
@@ -107,6 +124,7 @@ Releases choose_releases(const std::string& project, const std::vector<IndexFile
     notes.insert(files.empty() ? "in the Python index"
                                : "for CPython on " + platform_in_words(target));
   }
+  add_release_days(ranked);
   sort_releases(ranked, compiled, filter);
   Releases releases{{}, join({notes.begin(), notes.end()}, "; ")};
   for (Ranked& entry : ranked) releases.list.push_back(std::move(entry.release));

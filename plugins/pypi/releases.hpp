@@ -14,6 +14,11 @@ struct Release {
   std::optional<Direct> direct{};
   std::string commit{};
 
+  // These are as a Candidate has them.
+  std::optional<Day> released{};
+  int tier = 0;
+  bool needs_compiler = false;
+
   bool is_source() const { return fits.empty(); }
 };
 

@@ -81,8 +81,15 @@ class PypiSource final : public Source {
     const std::vector<Release>& releases = releases_[name] = std::move(found.list);
     for (const Release& release : releases) {
       const bool unknown = release.direct && projects_.metadata(release).version.empty();
-      listing.candidates.push_back({unknown ? "" : release.version.str(), release.file.name,
-                                    release.version.is_prerelease()});
+      using Form = Candidate::Form;
+      listing.candidates.push_back({.version = unknown ? "" : release.version.str(),
+                                    .build = release.file.name,
+                                    .prerelease = release.version.is_prerelease(),
+                                    .released = release.released,
+                                    .tier = release.tier,
+                                    .form = release.needs_compiler ? Form::SourceToCompile
+                                            : release.is_source()  ? Form::Source
+                                                                   : Form::Built});
     }
     add_conda_providers(name, listing);
     add_python_rules(releases, listing);
@@ -208,6 +215,7 @@ class PypiSource final : public Source {
   /// They come after the index's files, so they are taken only when conda installs them anyway
   /// or no file fits.
   void add_conda_providers(const std::string& project, Listing& listing) {
+    constexpr int kAfterEveryFile = 4;
     const size_t files = listing.candidates.size();
     const auto provides = [project](const Candidate& candidate) {
       return has(candidate.provides, project);
@@ -218,8 +226,10 @@ class PypiSource final : public Source {
       for (const Candidate& candidate : query_.universe.listing({"conda", name}).candidates) {
         if (provides(candidate) && seen.insert(candidate.version).second &&
             !direct_.contains(project)) {
-          listing.candidates.push_back(
-              {.version = candidate.version, .build = name, .is_alias = true});
+          listing.candidates.push_back({.version = candidate.version,
+                                        .build = name,
+                                        .is_alias = true,
+                                        .tier = kAfterEveryFile});
         }
       }
       if (!seen.empty())

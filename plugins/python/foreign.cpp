@@ -79,6 +79,10 @@ Foreign inspect(const Path& python) {
           return p.source == "conda" && p.name == own && own != "python";
         });
       }
+      // These come with every environment, whoever asks.
+      if (fs::is_directory(entry) && fs::exists(entry / "REQUESTED") &&
+          !has(Strings{"pip", "setuptools", "wheel"}, name))
+        found.imports.packages.push_back(name);
       if (!is_known(name))
         found.packages.push_back({.source = "pypi", .name = name, .version = version});
     }

@@ -11,6 +11,7 @@ struct Foreign {
   Subject subject;
   Platform platform;
   std::vector<LockedPackage> packages;  // As its own records have them.
+  ImportSpec imports{};                 // The packages that its installers marked as asked for.
 };
 
 /// Asks the interpreter where its packages are, or goes by its folder if it cannot run.

@@ -17,6 +17,18 @@ struct Provides {
   std::map<std::string, Strings> projects;  // By the name of a conda package.
 };
 
+/// The catalog's `modules`.
+struct ModuleFacts {
+  std::map<std::string, std::string> projects;  // The well-known project that has a module.
+  Strings not_projects;   // Names of modules that people mistake for their projects' names.
+  Strings assumed;        // Modules that libraries import as if every Python had them.
+  Strings not_libraries;  // Top-level folders that come with a wheel by accident.
+  // What a failed import shows when the machine lacks one of these.
+  Strings no_display;
+  Strings no_driver;
+  Strings no_network;
+};
+
 /// The manifest's table, then the catalog's.
 std::array<const std::map<std::string, Strings>*, 2> provides_tables(const Request& request);
 

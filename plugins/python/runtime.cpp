@@ -82,6 +82,24 @@ void read_provides(const Yaml& root, Sections& sections) {
     sections.edit<Provides>().projects[lower(package.key)] = package.texts();
 }
 
+void read_modules(const Yaml& root, Sections& sections) {
+  const Yaml& section =
+      root["modules"].only({"projects", "same_name", "not_projects", "assumed", "not_libraries",
+                            "no_display", "no_driver", "no_network"});
+  auto& facts = sections.edit<ModuleFacts>();
+  for (const Yaml& module : section["projects"].members())
+    facts.projects[module.key] = module.text();
+  for (const std::string& module : section["same_name"].texts())
+    facts.projects[module] = fold_name(module);
+  for (const auto& [key, list] : {std::pair{"not_projects", &facts.not_projects},
+                                  {"assumed", &facts.assumed},
+                                  {"not_libraries", &facts.not_libraries},
+                                  {"no_display", &facts.no_display},
+                                  {"no_driver", &facts.no_driver},
+                                  {"no_network", &facts.no_network}})
+    std::ranges::move(section[key].texts(), std::back_inserter(*list));
+}
+
 }  // namespace
 
 std::string site_packages_for(const Platform& platform, std::string_view minor) {
@@ -105,6 +123,8 @@ void register_plugin(Registry& registry) {
   vocabulary.manifest_readers.emplace_back(read_provides);
   vocabulary.catalog_keys.emplace_back("provides");
   vocabulary.catalog_readers.emplace_back(read_provides);
+  vocabulary.catalog_keys.emplace_back("modules");
+  vocabulary.catalog_readers.emplace_back(read_modules);
 }
 
 }  // namespace tfprov::python

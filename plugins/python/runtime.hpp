@@ -11,7 +11,7 @@ std::string program_for(const Platform& platform);
 
 const Runtime& runtime();
 
-/// The runtime, and the key `provides`.
+/// The runtime, and the keys `provides` and `modules`.
 void register_plugin(Registry& registry);
 
 }  // namespace tfprov::python

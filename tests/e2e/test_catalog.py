@@ -281,7 +281,7 @@ def test_a_library_is_held_to_the_frameworks_time(lab, section, release, library
         lab.conda(library, version, depends=["python"])
     report = plan(lab, f"stack: {{tensorflow: {release}}}\n{section}: [{library}]")
     assert versions(report)[library] == fits
-    assert report["choices"][library].startswith(f"tensorflow allows only {library} <")
+    assert report["choices"][library].startswith(f"tensorflow prefers {library} <")
 
 
 def windows(lab, *pythons):
@@ -362,11 +362,11 @@ def test_why_leads_back_to_the_manifest(old):
     old.write("stack: {tensorflow: 1.3}\ntarget: {gpu: GTX 1070}")
     assert old.tfprov("why", "NumPy").stdout.splitlines() == [
         "numpy 1.16.6",
-        "  tensorflow-gpu allows only numpy <1.17 (later NumPy prints warnings at every import "
-        "[tensorflow-numpy-1.17])",
-        "  tensorflow-gpu allows only numpy <1.20 (with later NumPy, recurrent layers fail on "
-        "symbolic tensors [tensorflow-numpy-1.20])",
         "  tensorflow-gpu needs numpy",
+        "  tensorflow-gpu prefers numpy <1.17 (later NumPy prints warnings at every import "
+        "[tensorflow-numpy-1.17])",
+        "  tensorflow-gpu prefers numpy <1.20 (with later NumPy, recurrent layers fail on "
+        "symbolic tensors [tensorflow-numpy-1.20])",
         "tensorflow-gpu 1.3.0",
         "  tensorflow comes as this package",
         "tensorflow 1.3.0",

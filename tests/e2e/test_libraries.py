@@ -20,7 +20,7 @@ def extension(lab, *flags, needs=None, code=CALLER, init="from . import _fast", 
         "_fast.so", code, *flags, needs={"libhelper.so.1": HELPER} if needs is None else needs
     )
     lab.with_python().wheel("a", files={"a/__init__.py": init, "a/_fast.so": module, **files})
-    return "pip: [a]\n"
+    return "pip: [a]\nskip_imports: [a]\n"  # It is a library, but no real extension module.
 
 
 def really_loads(lab):

@@ -87,6 +87,18 @@ STOCK = {
         f"python3.{minor}": Stock(f"3.{minor}", manifest=f"conda: [python=3.{minor}]")
         for minor in range(6, 14)
     },
+    "onnxruntime-cuda": Stock(
+        "3.10",
+        ("cudatoolkit=11.8", "cudnn=8"),
+        manifest="stack: {python: 3.10, cuda: 11.8, cudnn: 8}",
+        pip=("pip",),
+        after=("cuda12.1",),
+    ),
+    "cuda12.1": Stock(
+        "3.10",
+        ("cuda-cudart=12.1", "libcublas", "libcufft", "libcurand", "libcusolver", "libcusparse", "cudnn=9"),
+        manifest="conda: [cuda-cudart=12.1]",
+    ),
     "libgl": Stock("3.9", ("libgl", "libglib"), manifest="conda: [python=3.9, libgl, libglib]"),
     "pytorch": Stock("3.13", pip=("torch numpy pip",)),
     "tensorflow": Stock("3.13", pip=("tensorflow[and-cuda] numpy<2.6 setuptools<82 pip", _TOO_NEW)),

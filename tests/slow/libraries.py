@@ -37,7 +37,7 @@ nltk                  3.7      3.10 from nltk.tokenize import word_tokenize
 transformers          4.26.1   3.10 from transformers import AutoTokenizer
 datasets              2.10.1   3.10 from datasets import load_dataset
 tensorflow            2.12.0   3.10 from tensorflow import keras
-flax                  0.7.2    3.11 from flax import linen
+flax                  0.8.5    3.11 from flax import linen
 optuna                3.1.0    3.10 from optuna import create_study
 mlflow                2.3.2    3.10 from mlflow import log_metric
 wandb                 0.13.10  3.10 from wandb import init

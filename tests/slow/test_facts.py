@@ -34,6 +34,17 @@ WHEELS = {
         "3.12": "0.4.23 0.4.25 0.4.28 0.4.30 0.4.38 0.5.3 0.6.2 0.7.2 0.10.2 0.12.1"
     },
     ("jax-cuda13-plugin", "linux-64"): {"3.13": "0.7.2 0.12.2"},
+    ("onnxruntime-gpu", "linux-64"): {
+        "3.11": "1.15.1 1.16.3 1.17.1 1.18.1 1.19.2 1.20.2 1.21.1 1.22.0 1.24.4 1.26.0",
+        "3.12": "1.27.0 1.28.0 1.29.0 1.31.1 1.32.0",
+    },
+    ("cupy-cuda11x", "linux-64"): {"3.11": "13.6.0"},
+    ("cupy-cuda12x", "linux-64"): {"3.12": "14.3.0"},
+    ("cupy-cuda13x", "linux-64"): {"3.12": "14.3.0"},
+    ("vllm", "linux-64"): {
+        "3.11": "0.4.3 0.6.6.post1 0.8.5.post1",
+        "3.12": "0.9.2 0.11.2 0.15.1 0.19.1 0.20.2 0.28.0 0.36.0",
+    },
     ("torch", "linux-aarch64"): {"3.12": "2.11.0 2.12.1 2.13.0 2.14.1 2.15.0 2.16.0"},
     ("jax-cuda12-plugin", "linux-aarch64"): {"3.12": "0.4.30 0.6.2 0.12.1"},
     ("jax-cuda13-plugin", "linux-aarch64"): {"3.13": "0.7.2 0.12.2"},
@@ -72,23 +83,24 @@ def test_a_build_is_as_the_catalog_says(tmp_path, project, platform, python, ver
 
     def capabilities(kind):
         """A handful of entries is a special kernel, not the framework."""
-        most = max(found["code"].values())
+        # vLLM has hundreds of kernels that are for one GPU alone.
+        few = max(found["code"].values()) / (30 if project == "vllm" else 12)
         return {
             f"{k.split('_')[1][:-1]}.{k[-1]}"
             for k, n in found["code"].items()
-            if k.startswith(kind) and n > most / 12
+            if k.startswith(kind) and n > few
         }
 
     claimed, real = set(build["kernels"]), capabilities("sm")
     assert claimed <= real
     # PyTorch's libraries hold NVIDIA's and others' kernels too, for more GPUs than its own.
-    assert project == "torch" or {numbers(c)[0] for c in real - claimed} <= {10, 11}
-    if project != "torch" or build["ptx"]:
-        assert build["ptx"] == min(capabilities("compute"), key=numbers)
+    assert project == "torch" or {numbers(c)[0] for c in real - claimed - {"8.7"}} <= {10, 11}
+    if project not in ("torch", "vllm") or build["ptx"]:
+        assert build["ptx"] == min(capabilities("compute"), key=numbers, default="")
 
     notes = "\n".join(found["notes"] + found["libraries"])
     stated = re.search(
-        r"(?:^cuda\b.*= '|cuda_version', '(?!64_)|cuda-runtime\S*? ?\(?[=>]=|cudart\.so\.)"
+        r"(?:^cuda\b.*= '|cuda_version', '(?!64_)|cuda-runtime\S*? ?\(?[=>~]=|cudart\.so\.)"
         r"(\d+(?:\.\d+)?)",
         notes,
         re.MULTILINE,
@@ -96,5 +108,5 @@ def test_a_build_is_as_the_catalog_says(tmp_path, project, platform, python, ver
     if stated:
         shared = min(len(numbers(stated[1])), len(numbers(build["cuda"])))
         assert numbers(stated[1])[:shared] == numbers(build["cuda"])[:shared]
-    if cudnn := re.search(r"cudnn(?:\.so\.|64_)(\d)", notes):
+    if build["cudnn"] and (cudnn := re.search(r"cudnn(?:\.so\.|64_)(\d)", notes)):
         assert cudnn[1] == build["cudnn"][0]

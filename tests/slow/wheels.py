@@ -28,7 +28,8 @@ def findings(project: str, version: str, python: str, platform: str) -> Findings
         with tempfile.TemporaryDirectory() as folder:
             pip = [sys.executable, "-m", "pip", "download", "-q", "--no-cache-dir", "--no-deps"]
             pip += ["--only-binary=:all:", "--python-version", python, "-d", folder]
-            pip += [f"--platform={tag}" for tag in WHEEL_TAGS[platform]]
+            later = [f"manylinux_2_{n}_x86_64" for n in range(29, 37) if platform == "linux-64"]
+            pip += [f"--platform={tag}" for tag in WHEEL_TAGS[platform] + later]
             subprocess.run([*pip, f"{project}=={version}"], check=True)
             [wheel] = Path(folder).iterdir()
             saved.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,165 @@
+#include "plugins/imports/importer.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/embedded.hpp"
+#include "plugins/imports/traceback.hpp"
+#include "plugins/python/python.hpp"
+
+namespace tfprov::imports {
+namespace {
+
+constexpr std::chrono::seconds kTimeLimit(300);
+constexpr std::string_view kMark = "@tfprov: next import";
+
+/// Why this machine cannot make the import, if that is what its failure shows.
+std::optional<std::string> what_the_machine_lacks(const std::string& error,
+                                                  const CheckContext& context) {
+  const auto& facts = context.compatibility.catalog.sections.get<python::ModuleFacts>();
+  const auto shows = [&](const Strings& texts) {
+    return std::ranges::any_of(texts,
+                               [&](const std::string& text) { return contains(error, text); });
+  };
+  if (shows(facts.no_display)) return "it needs a display, and cannot open one here";
+  if (shows(facts.no_network)) return "it needs the network, and cannot reach it here";
+  const bool lacks_a_dll = contains(error, "DLL load failed") && !context.lacking.empty();
+  if ((shows(facts.no_driver) || lacks_a_dll) && context.machine().gpus.empty())
+    return "it needs NVIDIA's driver and a GPU, and this machine has none";
+  return std::nullopt;
+}
+
+/// Public modules of `project` that are named after one of `others`, as torch.utils.tensorboard is.
+Strings integrations(const python::Installed& project, const Strings& others,
+                     const Strings& not_libraries) {
+  Strings found;
+  for (const python::Installed::File& file : project.files) {
+    const std::string module = python::module_of(file.path);
+    const std::vector<std::string_view> parts = split(module, '.');
+    const auto is_hidden = [&](std::string_view part) {
+      return part.starts_with('_') || has(not_libraries, lower(part));
+    };
+    if (parts.size() >= 2 && parts.size() <= 3 && parts.back() != parts.front() &&
+        has(others, parts.back()) && std::ranges::none_of(parts, is_hidden))
+      found.push_back(module);
+  }
+  return found;
+}
+
+}  // namespace
+
+void Importer::list_imports(const CheckContext& context) {
+  const auto& facts = context.compatibility.catalog.sections.get<python::ModuleFacts>();
+  python::Inventory inventory(context.subject, context.packages);
+  std::vector<Import>& imports = imports_.emplace();
+  for (size_t i = 0; i < packages_.size(); ++i) {
+    const python::Installed* project = inventory.find(packages_[i]);
+    if (project == nullptr) continue;
+    const Strings modules = python::top_modules(*project, facts.not_libraries);
+    const bool has_main = !modules.empty() && fold_name(modules[0]) == fold_name(packages_[i]);
+    for (const std::string& module : modules)
+      imports.push_back(
+          {i, module, has_main && module != modules[0] ? Need::Secondary : Need::Required});
+    if (modules.empty() && project->is_editable)
+      imports.push_back({i, replace_all(packages_[i], "-", "_"), Need::Secondary});
+
+    for (const std::string& name : context.imports.packages) {
+      const python::Installed* other = context.imports.skips(name) ? nullptr : inventory.find(name);
+      if (other == nullptr || other == project || modules.empty()) continue;
+      for (std::string& module : integrations(*other, {modules[0]}, facts.not_libraries))
+        imports.push_back({i, std::move(module), Need::Integration});
+    }
+  }
+  for (size_t i = 0; i < modules_.size(); ++i)
+    imports.push_back({packages_.size() + i, modules_[i]});
+}
+
+/// Settles the import `first`, and those after it that succeed in the same interpreter. One that
+/// fails there gets an interpreter of its own later, since the others may have disturbed it.
+void Importer::run_from(size_t first, const CheckContext& context) {
+  std::vector<Import>& imports = imports_.value();
+  Command command = check_command(
+      context, {context.runtime.name(), (context.scratch / "tfprov-import.py").string()});
+  replace_file(command.arguments[1], embedded_text("plugins/imports/import_modules.py"),
+               Durability::Cached);
+  for (size_t i = first; i < imports.size(); ++i) command.arguments.push_back(imports[i].module);
+  context.subject.shadows.add_to(command.environment);
+
+  Outcome outcome = run_check(context, std::move(command), kTimeLimit);
+  size_t marks = 0;
+  std::string_view rest = outcome.err;
+  for (; contains(rest, kMark); rest = cut(rest, kMark).second) ++marks;
+  for (size_t i = first; i + 1 < first + marks && i < imports.size(); ++i)
+    imports[i].outcome.emplace();
+  if (marks > 1) return;
+  outcome.err = trim(rest);
+  outcome.out.clear();
+  // It has ended the interpreter by itself, without an error.
+  imports[first].outcome = outcome.succeeded() ? Outcome{} : std::move(outcome);
+}
+
+Verdict Importer::verdict(size_t check, const CheckContext& context) {
+  if (context.subject.interpreter.empty())
+    return {CheckResult::Status::Failed, "the stack has no Python", "add `python` under `stack`"};
+  if (!imports_) list_imports(context);
+  const auto& facts = context.compatibility.catalog.sections.get<python::ModuleFacts>();
+  std::vector<Import>& imports = imports_.value();
+  Strings passed;
+  Strings left_out;
+  for (size_t i = 0; i < imports.size(); ++i) {
+    if (imports[i].check != check) continue;
+    if (!imports[i].outcome) run_from(i, context);
+    const std::string& module = imports[i].module;
+    const Outcome& outcome = imports[i].outcome.value();
+    if (outcome.succeeded()) {
+      passed.push_back(module);
+      continue;
+    }
+    const Traceback traceback = Traceback::parse(outcome.err);
+    if (const std::optional<std::string> reason =
+            what_the_machine_lacks(traceback.error, context)) {
+      if (imports[i].need == Need::Required)
+        return {CheckResult::Status::Skipped, fmt::format("{}: {}", module, *reason)};
+      left_out.push_back(fmt::format("{}: {}", module, *reason));
+      continue;
+    }
+    const bool is_optional =
+        !has(facts.assumed, traceback.missing_module) &&
+        (imports[i].need == Need::Integration ||
+         (imports[i].need == Need::Secondary && !traceback.missing_module.empty()));
+    if (is_optional) {
+      left_out.push_back(
+          fmt::format("{} is optional, and does not import: {}", module, traceback.symptom()));
+      continue;
+    }
+
+    Verdict failure{CheckResult::Status::Failed,
+                    fmt::format("while importing {}: {}", module, outcome.describe())};
+    if (!context.subject.shadows.modules.empty()) {
+      failure.remedy = context.subject.shadows.warning();
+    } else if (outcome.end == Outcome::End::TimedOut) {
+      failure.remedy =
+          "if it waits for something that it only has when you run it, list its package under "
+          "`skip_imports`";
+    } else {
+      python::Inventory inventory(context.subject, context.packages);
+      const python::Installed* project =
+          check < packages_.size() ? inventory.find(packages_[check]) : nullptr;
+      failure.clues =
+          read_clues(traceback, context, inventory, {project, project == nullptr ? module : ""});
+      if (failure.clues.symptom.empty())
+        failure.clues.symptom = cut(outcome.describe(), "\n").first;
+      failure.remedy = suggestion_for(traceback, failure.clues);
+    }
+    return failure;
+  }
+  if (passed.empty())
+    return {CheckResult::Status::Skipped,
+            left_out.empty() ? "it has no module to import" : join(left_out, "\n")};
+  left_out.insert(left_out.begin(),
+                  join(passed, ", ") + (passed.size() == 1 ? " imports" : " import"));
+  return Verdict::passed(join(left_out, "\n"));
+}
+
+}  // namespace tfprov::imports
