@@ -14,9 +14,9 @@ components:
       - {from: conda, package: tensorflow, on_request: true}
       - {from: pip, package: nvidia-tensorflow, asked_as: vendor, platform: linux-64}
 
-  # Before PyTorch, of which it asks for one exact release.
   vllm:
     about: vLLM, which brings its own PyTorch
+    leads: true  # It is chosen before PyTorch, of which it asks for one exact release.
     providers: [{from: pip, package: vllm, platform: linux-*}]
 
   pytorch:

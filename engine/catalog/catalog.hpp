@@ -46,6 +46,7 @@ struct Product {
   std::string name;
   std::string about;
   Role role;
+  bool leads;  // It asks for exact releases of frameworks, so it is chosen before them.
   bool selects_gpu;
   std::optional<VersionRange> prefer;
   Strings components;

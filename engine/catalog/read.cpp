@@ -49,12 +49,13 @@ Provider read_provider(const Vocabulary& vocabulary, const Yaml& value) {
 }
 
 Product read_product(const Vocabulary& vocabulary, const Yaml& value) {
-  value.only(
-      {"about", "turn", "selects_gpu", "prefer", "parts", "layouts", "follows", "providers"});
+  value.only({"about", "turn", "leads", "selects_gpu", "prefer", "parts", "layouts", "follows",
+              "providers"});
   Product product{
       .name = value.key,
       .about = value["about"].text_or(""),
       .role = read_choice<Product::Role>(value["turn"], {"first", "second", "library", "last"}),
+      .leads = value["leads"].flag(),
       .selects_gpu = value["selects_gpu"].flag(),
       .prefer = value["prefer"] ? std::optional(read_versions(value["prefer"])) : std::nullopt,
       .components = value["parts"].texts(),

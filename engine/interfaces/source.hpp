@@ -70,7 +70,17 @@ struct Rule {
 };
 
 /// Packages are decided in this order; those decided later make way.
-enum class Priority { Framework, Interpreter, Product, Troubled, Asked, System, Library, Last };
+enum class Priority {
+  Leader,
+  Framework,
+  Interpreter,
+  Product,
+  Troubled,
+  Asked,
+  System,
+  Library,
+  Last
+};
 
 /// An optional part of a package, such as one of pip's extras. The solver sees it as a package.
 struct Feature {

@@ -59,7 +59,7 @@ class ProductSource final : public Source {
   Listing list(const std::string& name) override {
     const Product* product = catalog_.product(name);
     if (product == nullptr) return {};
-    Listing listing{.priority = priority_of(product->role)};
+    Listing listing{.priority = product->leads ? Priority::Leader : priority_of(product->role)};
     if (std::ranges::count(product->providers, Device::Gpu, &Provider::device) > 0) {
       listing.note = target_.gpu_builds ? "for the GPU" : "for the CPU";
     }

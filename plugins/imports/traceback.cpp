@@ -83,7 +83,9 @@ Traceback Traceback::parse(std::string_view output) {
     } else if (line[0] != ' ' && !line.starts_with("Traceback") &&
                !contains(line, "the above exception")) {
       if (std::exchange(follows_frames, false)) traceback.last_line = line;
-      if (!traceback.last_line.empty()) traceback.error.append(line).append("\n");
+      (traceback.last_line.empty() ? traceback.preamble : traceback.error)
+          .append(line)
+          .append("\n");
     }
   }
   if (traceback.last_line.empty()) traceback.error = output;
@@ -149,21 +151,25 @@ Clues read_clues(const Traceback& traceback, const CheckContext& context,
   }
 
   const LockedPackage* python = locked(context.runtime.name());
-  const std::string error = without_paths(traceback.last_line + "\n" + traceback.error);
-  for (const std::string& name : names_in(error)) {
-    // An ordinary word may be the name of a module too, so it counts only in quotes or as a
-    // project's.
-    const bool is_quoted = contains(error, "module '" + name + "'") ||
-                           contains(error, "from '" + name + "'") ||
-                           contains(error, "named '" + name + "'");
-    const Installed* owner = is_quoted || has(name, '.')          ? inventory.owner_of_module(name)
-                             : locked(fold_name(name)) != nullptr ? inventory.find(fold_name(name))
-                                                                  : nullptr;
-    if (owner != nullptr && owner != innermost) suspect(owner->package);
-    if (owner == nullptr && is_quoted && python != nullptr &&
-        is_in_standard_library(context.subject, name))
-      suspect(python->ref());
-  }
+  const auto suspect_those_named_in = [&](const std::string& error) {
+    for (const std::string& name : names_in(error)) {
+      // An ordinary word may be the name of a module too, so it counts only in quotes or as a
+      // project's.
+      const bool is_quoted = contains(error, "module '" + name + "'") ||
+                             contains(error, "from '" + name + "'") ||
+                             contains(error, "named '" + name + "'");
+      const Installed* owner = is_quoted || has(name, '.') ? inventory.owner_of_module(name)
+                               : locked(fold_name(name)) != nullptr
+                                   ? inventory.find(fold_name(name))
+                                   : nullptr;
+      if (owner != nullptr && owner != innermost) suspect(owner->package);
+      if (owner == nullptr && is_quoted && python != nullptr &&
+          is_in_standard_library(context.subject, name))
+        suspect(python->ref());
+    }
+  };
+  suspect_those_named_in(without_paths(traceback.last_line + "\n" + traceback.error));
+  if (clues.faults.empty()) suspect_those_named_in(without_paths(traceback.preamble));
   for (size_t i = 0; i + 1 < callers.size(); ++i) {
     if (std::ranges::count(clues.faults, callers[i]->package, &Fault::package) == 0)
       clues.faults.push_back({Fault::Kind::TooNew, callers[i]->package, callers[i + 1]->package});

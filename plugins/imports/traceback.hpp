@@ -8,6 +8,7 @@ namespace tfprov::imports {
 struct Traceback {
   std::vector<Path> files;      // Of its frames, the outermost first.
   std::string error;            // The exception's own lines, and those of any that it came from.
+  std::string preamble;         // What was printed before the first frame.
   std::string last_line;        // The first line of the last exception.
   std::string missing_module;   // If that was what it could not find.
   std::string missing_library;  // The same for a shared library.

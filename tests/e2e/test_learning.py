@@ -28,7 +28,9 @@ def hub(lab):
 
 def test_what_is_too_new_is_held_back_and_the_lesson_is_kept(hub):
     result = hub.tfprov("apply", hub.write(APP))
-    assert "Checking import app ... failed: ImportError: cannot import name 'fetch'" in result.stderr
+    assert (
+        "Checking import app ... failed: ImportError: cannot import name 'fetch'" in result.stderr
+    )
     assert "Trying hub 0.2, the newest when app 1.0 was current\n" in result.stderr
     assert (hub.folder / "stack.yaml").read_text() == APP
     assert str(hub.root) not in (hub.folder / "stack.lock").read_text()
@@ -90,8 +92,18 @@ def test_if_nothing_helps_the_error_has_the_first_failure_and_the_trials(hub):
 
 
 def test_a_trial_that_cannot_be_installed_is_passed_over(hub):
-    hub.wheel("hub", "0.2", files={"hub.py": "",  "hub-0.2.data/no/x": ""}, year=2024)
+    hub.wheel("hub", "0.2", files={"hub.py": "", "hub-0.2.data/no/x": ""}, year=2024)
     assert versions(hub.apply(APP))["hub"] == "0.1"
+
+
+def test_a_culprit_that_only_a_warning_before_the_error_names_is_held_back(lab):
+    lab.with_python()
+    source = "import hub\nif hub.warn():\n    raise ImportError"
+    lab.wheel("app", "1.0", ["hub"], files={"app.py": source}, year=2024)
+    lab.wheel("hub", "1.0", files={"hub.py": "warn = bool"}, year=2023)
+    warn = "import sys\ndef warn(): return sys.stderr.write('This was compiled for Hub 1.\\n')"
+    lab.wheel("hub", "2.0", files={"hub.py": warn}, year=2023)
+    assert versions(lab.apply(APP))["hub"] == "1.0"
 
 
 def test_the_whole_date_is_tried_when_the_failure_names_no_culprit(lab):

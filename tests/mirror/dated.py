@@ -73,7 +73,11 @@ class DatedPool(Pool):
             pip += ["--no-deps", "--only-binary" if wheels else "--no-binary", package["name"]]
             pin = "{name}=={version}".format(**package)
             subprocess.run([*pip, "-d", self.pypi, pin], check=True, stdout=sys.stderr)
-        return {"name": package["name"], "version": package["version"], "day": min(times.values())[:10]}
+        return {
+            "name": package["name"],
+            "version": package["version"],
+            "day": min(times.values())[:10],
+        }
 
     def publish_changes(self) -> None:
         if self.has_changed:

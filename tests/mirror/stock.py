@@ -96,7 +96,15 @@ STOCK = {
     ),
     "cuda12.1": Stock(
         "3.10",
-        ("cuda-cudart=12.1", "libcublas", "libcufft", "libcurand", "libcusolver", "libcusparse", "cudnn=9"),
+        (
+            "cuda-cudart=12.1",
+            "libcublas",
+            "libcufft",
+            "libcurand",
+            "libcusolver",
+            "libcusparse",
+            "cudnn=9",
+        ),
         manifest="conda: [cuda-cudart=12.1]",
     ),
     "libgl": Stock("3.9", ("libgl", "libglib"), manifest="conda: [python=3.9, libgl, libglib]"),

@@ -36,7 +36,7 @@ def user(pool, tmp_path):
 def test_f33_diffusers_gets_a_hub_of_its_time(pool, user, prefer):
     pool.stock_with_its_time("diffusers", "0.22.1", "3.10")
     report = user.apply(CPU + f"stack: {{python: 3.10}}\npip: [diffusers==0.22.1]\n{prefer}")
-    assert versions(report)["huggingface-hub"].startswith("0.19.")
+    assert versions(report)["huggingface-hub"].startswith("0.18.")
     assert [lesson["package"] for lesson in report["lessons"]] == ["huggingface-hub"] * bool(prefer)
     user.python("from diffusers import DiffusionPipeline")
 
@@ -44,7 +44,9 @@ def test_f33_diffusers_gets_a_hub_of_its_time(pool, user, prefer):
 def test_f34_pytorchs_tensorboard_gets_six_and_an_earlier_pillow(pool, user):
     pool.stock_with_its_time("torchvision", "0.13.1", "3.8", "tensorboard")
     pool.stock("tensorboard", "3.8", "--exclude-newer=2023-09-27")
-    user.apply(CPU + "stack: {python: 3.8, pytorch: 1.12.1}\npip: [torchvision==0.13.1, tensorboard]")
+    user.apply(
+        CPU + "stack: {python: 3.8, pytorch: 1.12.1}\npip: [torchvision==0.13.1, tensorboard]"
+    )
     user.python(
         "import torch; from torch.utils.tensorboard import SummaryWriter\n"
         "SummaryWriter().add_image('a', torch.rand(3, 8, 8))"

@@ -107,7 +107,10 @@ def main() -> None:
                     if not works_with_uv(Path(folder), index, python, pin, library.statement):
                         failed.append(pin)
             count = len(LIBRARIES) - len(failed)
-            print(f"{'Old' if is_old else 'Newest'}: {count} work. Not: {' '.join(failed)}", flush=True)
+            print(
+                f"{'Old' if is_old else 'Newest'}: {count} work. Not: {' '.join(failed)}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
