@@ -2,6 +2,8 @@
 
 #include <cstdio>
 
+#include <fmt/core.h>
+
 #include "base/json.hpp"
 #include "base/system.hpp"
 #include "cli/console.hpp"

@@ -1,5 +1,7 @@
 #include "cli/reports.hpp"
 
+#include <set>
+
 #include <fmt/chrono.h>
 
 #include "base/json.hpp"

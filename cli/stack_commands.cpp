@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "base/json.hpp"
 #include "base/system.hpp"
 #include "cli/commands.hpp"

@@ -60,7 +60,7 @@ std::optional<Learner::Idea> Learner::step_back(Lesson lesson, const std::string
       leaves_major || numbers[1] == 0
           ? std::to_string(numbers[0])
           : fmt::format("{}.{}", numbers[0], numbers[1] - std::min(skipped, numbers[1] - 1));
-  return Idea{std::move(lesson), steps};
+  return Idea{std::move(lesson), steps, version};
 }
 
 std::deque<Learner::Idea> Learner::ideas_for(const std::vector<Fault>& faults,
@@ -103,7 +103,13 @@ bool Learner::start_next_trial() {
     obstacle.ideas.pop_front();
     lessons_ = obstacle.lessons;
     lessons_.push_back(latest_.lesson);
-    if (!solutions_.try_lessons(lessons_)) continue;
+    if (!solutions_.try_lessons(lessons_)) {
+      // Where a long step leads nowhere, a short one still may.
+      if (auto shorter =
+              latest_.steps_back > 0 ? step_back(latest_.lesson, latest_.from, 0) : std::nullopt)
+        obstacle.ideas.push_front(std::move(*shorter));
+      continue;
+    }
     if (!package_sets_.insert(labels_of(solutions_.current())).second) {
       plan_step_further(0);
       continue;

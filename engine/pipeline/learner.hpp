@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "engine/pipeline/solutions.hpp"
 
@@ -31,7 +32,9 @@ class Learner {
  private:
   struct Idea {
     Lesson lesson;
-    size_t steps_back = 0;  // That came before it, for Lesson::Kind::Earlier.
+    // For Lesson::Kind::Earlier: how many steps came before it, and the version that it leaves.
+    size_t steps_back = 0;
+    std::string from{};
   };
   /// One failure, with the lessons under which it occurs and the ideas that are left for it.
   struct Obstacle {

@@ -1,5 +1,7 @@
 #include "engine/plan/plan.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "base/json.hpp"

@@ -107,6 +107,12 @@ bool Preferences::revise(const Graph& graph, Problem& problem) {
   for (const auto& chosen : graph.chosen()) {
     if (graph.candidate(chosen.first).form == Candidate::Form::SourceToCompile)
       to_compile_.insert(chosen.first);
+    const std::vector<Candidate>& candidates = graph.listing(chosen.first).candidates;
+    const size_t best = graph.allowed(chosen.first).first().value_or(chosen.second);
+    if (candidates[best].tier < candidates[chosen.second].tier &&
+        !candidates[chosen.second].is_alias && !keeps_its_pin(graph, problem, chosen.first) &&
+        sunk_.insert(chosen.first).second)
+      is_worth_it = true;
   }
 
   std::map<PackageKey, std::vector<Selection>> preferences;
@@ -116,7 +122,7 @@ bool Preferences::revise(const Graph& graph, Problem& problem) {
     moves_interpreter = moves_interpreter || is_new_and_unmet(graph, problem, selection);
     preferences[selection.package].push_back(std::move(selection));
   }
-  problem.early.clear();
+  problem.early = sunk_;
   for (Cap& cap : caps_of(graph)) {
     is_worth_it = is_worth_it || is_new_and_unmet(graph, problem, cap.selection);
     problem.early.insert(cap.selection.package);

@@ -38,6 +38,8 @@ class Preferences {
   const std::vector<Lesson>& lessons_;
   std::map<PackageKey, std::vector<Selection>> fixed_;
   std::set<PackageKey> to_compile_;  // In any answer so far.
+  /// Those that others have pushed down to a pre-release or a build, in any answer so far.
+  std::set<PackageKey> sunk_;
   Periods periods_;
 };
 

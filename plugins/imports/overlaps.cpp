@@ -1,6 +1,7 @@
 #include "plugins/imports/overlaps.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include <fmt/core.h>

@@ -1,6 +1,7 @@
 #include "plugins/python/installed.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -168,7 +169,7 @@ Strings top_modules(const Installed& installed, const Strings& not_libraries) {
     (parts.size() == 1 || packages.contains(module) ? regular : loose).push_back(module);
   }
   if (regular.empty()) regular = std::move(loose);
-  std::ranges::stable_partition(regular, is_own_name);
+  std::stable_partition(regular.begin(), regular.end(), is_own_name);
   return regular;
 }
 

@@ -187,3 +187,11 @@ def test_a_trial_beyond_the_download_budget_is_not_made(hub):
     page.write_text(json.dumps(listing))
     hub.variables["TFPROV_HOME"] += "-new"
     assert "more than 4.00 GB of downloads to try hub 0.2" in hub.fails(5, APP)
+
+
+def test_where_no_earlier_major_release_fits_it_steps_back_by_minor_ones(lab):
+    lab.with_python()
+    lab.wheel("app", "1.0", ["hub"], files={"app.py": "from hub import fetch"})
+    for minor in range(4, 7):
+        lab.wheel("hub", f"2.{minor}", files={"hub.py": "fetch = 1" * (minor == 4)})
+    assert versions(lab.apply(APP))["hub"] == "2.4"

@@ -117,3 +117,18 @@ def test_one_flavour_of_opencv_provides_the_others(lab, named, needed, kept):
             lab.wheel(f"opencv-{flavour}", version, files={"cv2.py": f"by = '{flavour}'"})
     found = versions(lab.apply(f"pip: [{named}, app]"))
     assert {name: found[name] for name in found if "opencv" in name} == {kept: "4.1"}
+
+
+@pytest.mark.parametrize("last_resort", ["pre-release", "source"])
+def test_a_library_does_not_sink_to_a_last_resort_for_anothers_newest_release(lab, last_resort):
+    lab.with_python()
+    lab.wheel("app", "1", ["array", "jit"])
+    lab.wheel("array", "1")
+    lab.wheel("array", "2")
+    lab.wheel("jit", "2", ["array<2"], tag=f"py3-none-{LINUX}")
+    if last_resort == "source":
+        lab.sdist("jit", "1")
+    else:
+        lab.wheel("jit", "1b1")
+    found = lab.solve("pip: [app]")
+    assert (found["jit"], found["array"]) == ("2", "1")
