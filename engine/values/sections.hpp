@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <typeindex>
 
 namespace tfprov {
 
@@ -14,20 +13,25 @@ class Sections {
   template <class Section>
   const Section& get() const {
     static const Section kEmpty{};
-    const auto found = parts_.find(typeid(Section));
+    const auto found = parts_.find(&key<Section>);
     return found == parts_.end() ? kEmpty : *static_cast<const Section*>(found->second.get());
   }
 
   /// For use while reading.
   template <class Section>
   Section& edit() {
-    std::shared_ptr<void>& part = parts_[typeid(Section)];
+    std::shared_ptr<void>& part = parts_[&key<Section>];
     if (!part) part = std::make_shared<Section>();
     return *static_cast<Section*>(part.get());
   }
 
  private:
-  std::map<std::type_index, std::shared_ptr<void>> parts_;
+  /// Its address stands for the type. libstdc++ does not order `type_index` consistently on
+  /// Windows.
+  template <class Section>
+  static inline char key = 0;
+
+  std::map<const char*, std::shared_ptr<void>> parts_;
 };
 
 }  // namespace tfprov
