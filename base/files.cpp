@@ -53,7 +53,7 @@ bool suits_windows(std::string_view part) {
       stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) && is_digit(stem[3]);
   return !is_port && !has(Strings{"con", "prn", "aux", "nul"}, stem) && part.back() != '.' &&
          part.back() != ' ' && std::ranges::none_of(part, [](char c) {
-           return (c >= 0 && c < ' ') || has(std::string_view("<>:\"|?*"), c);
+           return static_cast<unsigned char>(c) < ' ' || has(std::string_view("<>:\"|?*"), c);
          });
 }
 

@@ -18,8 +18,9 @@ namespace {
 std::string lua_string(std::string_view text) {
   std::string literal = "\"";
   for (const char c : text)
-    literal += (c >= 0 && c < ' ') || c == '"' || c == '\\' ? fmt::format("\\{:03}", int{c})
-                                                            : std::string(1, c);
+    literal += static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\'
+                   ? fmt::format("\\{:03}", int{c})
+                   : std::string(1, c);
   return literal + '"';
 }
 

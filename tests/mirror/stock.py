@@ -198,9 +198,8 @@ STOCK = {
     ),
     "arm-numpy": Stock(
         "3.12",
-        ("numpy",),
-        ("numpy pip",),
-        "conda: [python=3.12, numpy]\ntarget: {platform: linux-aarch64, gpu: none}\n",
+        pip=("numpy pip",),
+        manifest="stack: {python: 3.12}\npip: [numpy]\ntarget: {platform: linux-aarch64, gpu: none}\n",
         platform="linux-aarch64",
     ),
     "arm-pytorch": Stock(

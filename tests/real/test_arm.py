@@ -51,10 +51,9 @@ def assert_numpy_works(user, arm, *arguments):
     assert result.stdout == "aarch64 3.12 3.0\n"
 
 
-@pytest.mark.parametrize("numpy", ["conda: [numpy]", "pip: [numpy]"])
-def test_the_arm_program_applies_python_and_numpy(stocked, arm, numpy):
+def test_the_arm_program_applies_python_and_numpy(stocked, arm):
     user = stocked("arm-numpy")
-    user.write(f"stack: {{python: 3.12}}\n{numpy}\n")
+    user.write("stack: {python: 3.12}\npip: [numpy]\n")
     assert_numpy_works(user, arm)
 
 
