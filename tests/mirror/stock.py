@@ -199,7 +199,8 @@ STOCK = {
     "arm-numpy": Stock(
         "3.12",
         pip=("numpy pip",),
-        manifest="stack: {python: 3.12}\npip: [numpy]\ntarget: {platform: linux-aarch64, gpu: none}\n",
+        manifest="stack: {python: 3.12}\npip: [numpy]\n"
+        "target: {platform: linux-aarch64, gpu: none}\n",
         platform="linux-aarch64",
     ),
     "arm-pytorch": Stock(
