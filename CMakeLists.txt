@@ -1,5 +1,15 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(tfprov VERSION 0.2.0 LANGUAGES CXX)
+
+# There is no GCC 16 to cross-compile with yet, so the source keeps to what GCC 15 has too.
+set(least_gcc 16)
+if(CMAKE_CROSSCOMPILING)
+  set(least_gcc 15)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS least_gcc)
+  message(FATAL_ERROR "tfprov needs GCC ${least_gcc}, and this is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Set CXX to a newer g++, and delete the build folder.")
+endif()
 
 option(TFPROV_TESTS "Build the tests" ON)
 option(TFPROV_WERROR "Treat compiler warnings as errors" OFF)
@@ -7,7 +17,7 @@ option(TFPROV_WERROR "Treat compiler warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -95,7 +105,9 @@ if(TFPROV_PORTABLE)  # Its compiler adds a search path of the build machine's.
   file(GENERATE OUTPUT no_rpath.cmake CONTENT "file(RPATH_REMOVE FILE [[$<TARGET_FILE:tfprov>]])")
   add_custom_command(TARGET tfprov POST_BUILD COMMAND ${CMAKE_COMMAND} -P no_rpath.cmake)
 elseif(NOT WIN32)
-  target_link_options(tfprov PRIVATE LINKER:--disable-new-dtags,-rpath,${image_libraries})
+  # Most machines, and many stacks that tfprov runs in, have an older C++ library than its compiler.
+  target_link_options(tfprov PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:--disable-new-dtags,-rpath,${image_libraries})
 endif()
 
 include(cmake/install.cmake)

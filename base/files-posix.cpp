@@ -69,7 +69,7 @@ void File::set_modified(int64_t seconds) const {
 }
 
 FileStamp File::stamp() const {
-  struct stat status {};
+  struct stat status{};
   checked(fstat(handle_, &status), "cannot examine", path_);
   return to_stamp(status);
 }
@@ -128,7 +128,7 @@ void FileLock::keep_across_exec() const {
 }
 
 bool FileLock::orphaned() const {
-  struct stat status {};
+  struct stat status{};
   return fstat(file_.handle_, &status) != 0 || status.st_nlink == 0;
 }
 
@@ -146,7 +146,7 @@ std::pair<int, const char*> FolderCursor::at(const std::string& path) {
 
 std::optional<FileStamp> FolderCursor::stamp_of(const std::string& path) {
   const auto [folder, name] = at(path);
-  struct stat status {};
+  struct stat status{};
   if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
     return std::nullopt;
   return to_stamp(status);
@@ -173,26 +173,26 @@ void FileLinker::link(const std::string& source, const std::string& target, bool
 }
 
 std::optional<FileStamp> stamp_of(const Path& path) {
-  struct stat status {};
+  struct stat status{};
   if (lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   return to_stamp(status);
 }
 
 std::string content_identity(const Path& path) {
-  struct stat status {};
+  struct stat status{};
   checked(stat(path.c_str(), &status), "cannot examine", path);
   return fmt::format("{} {} {} {} {}", path.string(), status.st_ino, status.st_size,
                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
 int64_t change_time_ns(const Path& path) {
-  struct stat status {};
+  struct stat status{};
   checked(stat(path.c_str(), &status), "cannot examine", path);
   return status.st_ctim.tv_sec * kNanoseconds + status.st_ctim.tv_nsec;
 }
 
 int64_t folder_time_ns(const Path& folder) {
-  struct stat status {};
+  struct stat status{};
   return stat(folder.c_str(), &status) == 0 ? to_stamp(status).modified_ns : 0;
 }
 
@@ -205,14 +205,14 @@ void make_folder(const std::string& path) {
 }
 
 void make_executable(const Path& path) {
-  struct stat status {};
+  struct stat status{};
   checked(stat(path.c_str(), &status), "cannot examine", path);
   const mode_t readers = status.st_mode & 0444U;
   checked(chmod(path.c_str(), status.st_mode | readers >> 2U), "cannot change the mode of", path);
 }
 
 void copy_permissions(const Path& from, const Path& to) {
-  struct stat status {};
+  struct stat status{};
   checked(stat(from.c_str(), &status), "cannot examine", from);
   // Only root can give a file away, and only root would otherwise take it.
   [[maybe_unused]] const int given = chown(to.c_str(), status.st_uid, status.st_gid);

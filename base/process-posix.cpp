@@ -55,7 +55,7 @@ struct Pipe {
 
   /// What /proc calls it.
   std::string name() const {
-    struct stat status {};
+    struct stat status{};
     fstat(ends[0], &status);
     return fmt::format("pipe:[{}]", status.st_ino);
   }

@@ -29,12 +29,12 @@ constexpr bool is_alnum(char c) {
 }
 
 constexpr bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  return text.contains(part);
 }
 
 template <class Range, class Value>
 bool has(const Range& range, const Value& value) {
-  return std::find(range.begin(), range.end(), value) != range.end();
+  return std::ranges::contains(range, value);
 }
 
 /// Whether `text` is not empty and has only ASCII letters, digits and characters of `others`.

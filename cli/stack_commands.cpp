@@ -167,10 +167,9 @@ void verify_command(const ChangingContext& context) {
 
   results.insert(results.end(), generation.results.begin(), generation.results.end());
   if (arguments.bench &&
-      std::ranges::count(results, CheckResult::Status::Failed, &CheckResult::status) == 0) {
-    std::ranges::move(
-        stages.checker.benchmark(stages.request.manifest, generation, *arguments.bench),
-        std::back_inserter(results));
+      !std::ranges::contains(results, CheckResult::Status::Failed, &CheckResult::status)) {
+    results.append_range(
+        stages.checker.benchmark(stages.request.manifest, generation, *arguments.bench));
   }
   report.update(checks_report(results));
   context.print(report, render_checks);

@@ -1,10 +1,11 @@
-# A toolchain file for Debian's MinGW-w64. CMAKE_PREFIX_PATH has the libraries.
+# A toolchain file for MinGW-w64. CMAKE_PREFIX_PATH has the libraries, and the compiler under tools/.
 
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
-set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
-set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
-set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
+set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_PREFIX_PATH)
+set(CMAKE_C_COMPILER ${CMAKE_PREFIX_PATH}/tools/bin/x86_64-w64-mingw32-gcc)
+set(CMAKE_CXX_COMPILER ${CMAKE_PREFIX_PATH}/tools/bin/x86_64-w64-mingw32-g++)
+set(CMAKE_RC_COMPILER ${CMAKE_PREFIX_PATH}/tools/bin/x86_64-w64-mingw32-windres)
 set(CMAKE_FIND_ROOT_PATH ${CMAKE_PREFIX_PATH})
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)

@@ -33,6 +33,17 @@ install_missing() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
 
+# Puts conda-forge's packages, which are the further arguments, into a folder. Debian 12 has no
+# compiler that is new enough.
+install_compiler() {
+  micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >&2
+}
+
+# Prints the option that has clang use the C++ library of this GCC.
+gcc_for_clang() {
+  echo "--gcc-install-dir=$(dirname "$("$1" -print-libgcc-file-name)")"
+}
+
 # Unpacks a package into build/NAME. Installing it would start a server on this machine.
 unpack_server() {
   [[ ! -d build/$1/usr ]] || return 0

@@ -39,16 +39,9 @@ def dos(path):
 @functools.cache
 def compiled(code, *flags):
     with tempfile.TemporaryDirectory() as folder:
-        command = [
-            "x86_64-w64-mingw32-gcc-posix",
-            "-s",
-            "-o",
-            "out.exe",
-            "-xc",
-            "-",
-            "-xnone",
-            *flags,
-        ]
+        libraries = Path((TFPROV_EXE.parent / "libraries").read_text().strip())
+        gcc = libraries / "tools/bin/x86_64-w64-mingw32-gcc"
+        command = [gcc, "-s", "-o", "out.exe", "-xc", "-", "-xnone", *flags]
         subprocess.run(command, input=code, text=True, cwd=folder, check=True)
         return Path(folder, "out.exe").read_bytes()
 

@@ -234,16 +234,16 @@ void Catalog::add(const Vocabulary& vocabulary, const Yaml& root) {
       root["libraries"].only({"folders", "files", "driver", "system", "remedies", "packages"});
   for (const Yaml& package : libraries["packages"].members())
     library_packages[package.key] = package.text();
-  std::ranges::move(root["keep_fresh"].texts(), std::back_inserter(keep_fresh));
+  keep_fresh.append_range(root["keep_fresh"].texts());
   for (const Yaml& project : root["stand_ins"].members())
     stand_ins.emplace_back(project.key, project.texts());
-  std::ranges::move(libraries["driver"].texts(), std::back_inserter(driver_libraries));
-  std::ranges::move(libraries["system"].texts(), std::back_inserter(system_libraries));
+  driver_libraries.append_range(libraries["driver"].texts());
+  system_libraries.append_range(libraries["system"].texts());
   for (const Yaml& remedy : libraries["remedies"].members())
     library_remedies[remedy.key] = remedy.text();
-  std::ranges::move(root["caches"].texts(), std::back_inserter(caches));
-  std::ranges::move(libraries["folders"].texts(), std::back_inserter(library_folders));
-  std::ranges::move(libraries["files"].texts(), std::back_inserter(library_files));
+  caches.append_range(root["caches"].texts());
+  library_folders.append_range(libraries["folders"].texts());
+  library_files.append_range(libraries["files"].texts());
   for (const Yaml& value : root["installers"].members())
     installers[lower(value.key)] = InstallerEntry::read(value, lower(value.key));
   for (const Vocabulary::Reader& read : vocabulary.catalog_readers) read(root, sections);

@@ -92,12 +92,7 @@ std::string read_name(const Yaml& value, const Path& path) {
   }
   std::string name =
       (path.stem() == "stack" ? path.parent_path().filename() : path.stem()).string();
-  std::ranges::replace_if(
-      name,
-      [](char c) {
-        return !is_stack_name(std::string{'a', c});
-      },
-      '-');
+  std::ranges::replace_if(name, [](char c) { return !is_stack_name(std::string{'a', c}); }, '-');
   name = trim(name, "-._");
   return name.empty() ? "stack" : name;
 }
@@ -172,9 +167,8 @@ std::optional<Written> read_date(const Yaml& value) {
 bool is_stack_name(std::string_view name) {
   const auto is_beyond_ascii = [](char c) { return static_cast<unsigned char>(c) >= 0x80; };
   return !name.empty() && !has(std::string_view("-._"), name[0]) &&
-         std::ranges::all_of(name, [&](char c) {
-           return is_beyond_ascii(c) || is_word({&c, 1}, "-._");
-         });
+         std::ranges::all_of(name,
+                             [&](char c) { return is_beyond_ascii(c) || is_word({&c, 1}, "-._"); });
 }
 
 VersionRange read_versions(const Yaml& value) {

@@ -7,7 +7,7 @@
 namespace tfprov {
 
 bool Vocabulary::is_source(std::string_view written) const {
-  return std::ranges::count(sources, lower(written), &SourceName::written) > 0;
+  return std::ranges::contains(sources, lower(written), &SourceName::written);
 }
 
 std::string Vocabulary::read_source(const Yaml& from) const {

@@ -50,7 +50,7 @@ void add_outside(const Request& request, const Fetcher& fetcher, Recipe& recipe)
   const Manifest& manifest = request.manifest;
   for (const InstallerEntry& entry : manifest.installers) {
     Installer installer = installer_of(request, fetcher, entry);
-    if (std::ranges::count(recipe.installers, installer.name, &Installer::name) > 0)
+    if (std::ranges::contains(recipe.installers, installer.name, &Installer::name))
       fail_at(entry.where, fmt::format("`{}` is listed twice", installer.name), "keep one");
     recipe.installers.push_back(std::move(installer));
   }
@@ -67,8 +67,7 @@ void add_outside(const Request& request, const Fetcher& fetcher, Recipe& recipe)
 
 std::vector<Step> outside_steps(const OutsidePlugins& outside, const Generation& wanted) {
   std::vector<Step> steps;
-  for (const auto& plugin : outside)
-    std::ranges::move(plugin->steps(wanted), std::back_inserter(steps));
+  for (const auto& plugin : outside) steps.append_range(plugin->steps(wanted));
   return steps;
 }
 

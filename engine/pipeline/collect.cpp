@@ -64,7 +64,7 @@ std::vector<uint64_t> choose_generations(const Stacks& stacks, const Stack& stac
 
 void note_what_is_left_alone(const Stacks& stacks, Collected& collected) {
   for (const Stack& stack : stacks.all())
-    std::ranges::move(stack.unlisted_entries(), std::back_inserter(collected.left_alone));
+    collected.left_alone.append_range(stack.unlisted_entries());
   for (const Stack& stack : stacks.without_pointer()) collected.left_alone.push_back(stack.folder);
 }
 
@@ -73,7 +73,7 @@ std::vector<Unused> choose_downloads(const Store& store, const Stacks& stacks,
                                      const Collection& options, Collected& collected) {
   std::set<std::string> used;
   std::vector<Stack> all = stacks.all();
-  std::ranges::move(stacks.without_pointer(), std::back_inserter(all));
+  all.append_range(stacks.without_pointer());
   for (const Stack& stack : all) {
     const auto gone = collected.generations.find(stacks.reference_to(stack));
     for (const uint64_t number : stack.generations) {
@@ -142,7 +142,7 @@ Collected collect(const Store& store, const WritableStacks& stacks, const Collec
     const std::vector<uint64_t> old =
         choose_generations(stacks, writer.stack(), options, collected, pins);
     writer.delete_generations(old, std::move(pins));
-    std::ranges::copy(writer.rescue().taken(), std::back_inserter(collected.set_aside));
+    collected.set_aside.append_range(writer.rescue().taken());
   }
   note_what_is_left_alone(stacks, collected);
 

@@ -52,9 +52,8 @@ void Transaction::keep_active_generation() {
   // A recorded failure may be of a check that no longer applies, and checking again drops it.
   const bool needs_checking =
       !restored_.empty() || before.checks != after.checks || before.imports != after.imports ||
-      std::ranges::count(plan_.steps, Step::Kind::Verify, &Step::kind) > 0 ||
-      std::ranges::count(generation_.results, CheckResult::Status::Failed, &CheckResult::status) >
-          0;
+      std::ranges::contains(plan_.steps, Step::Kind::Verify, &Step::kind) ||
+      std::ranges::contains(generation_.results, CheckResult::Status::Failed, &CheckResult::status);
   const bool has_new_target =
       before.target.flags != after.target.flags || before.target.written != after.target.written;
 

@@ -55,8 +55,7 @@ void add_package_steps(const PackagePlugins& plugins, const Store& store, const 
     } else {
       ++plan.unknown_scripts;
     }
-    std::ranges::move(plugins.describer(package.source).notes(package),
-                      std::back_inserter(plan.notes));
+    plan.notes.append_range(plugins.describer(package.source).notes(package));
     if (package.incomplete && package.from_source) {
       plan.notes.push_back(
           fmt::format("{} does not declare its dependencies, so this plan may lack some; `lock` "
@@ -187,9 +186,7 @@ Recipe Planner::make_recipe(Solution solution) const {
   recipe.imports = imports_of(request_, recipe.solution);
   for (const CommandCheck& check : request_.manifest.checks)
     recipe.checks.push_back(redacted(check, request_.manifest.secrets()));
-  const auto add = [&](const std::vector<EnvEdit>& edits) {
-    std::ranges::copy(edits, std::back_inserter(recipe.env));
-  };
+  const auto add = [&](const std::vector<EnvEdit>& edits) { recipe.env.append_range(edits); };
   add(request_.compatibility().environment(recipe.solution.packages));
   for (const std::string& source : plugins_.sources())
     add(plugins_.placer(source).environment(recipe.solution));

@@ -99,7 +99,7 @@ void add_build(const Build& build, const Compatibility& compatibility, Problem& 
                 .reason = objection.str()};
       if (objection.ground == Objection::Ground::Manifest) {
         // A rule's `need` says the same already.
-        if (std::ranges::count(compatibility.catalog.rules, objection.rule, &CatalogRule::name) > 0)
+        if (std::ranges::contains(compatibility.catalog.rules, objection.rule, &CatalogRule::name))
           continue;
         rule.kind = Rule::Kind::Limits;
         rule.then =

@@ -24,7 +24,7 @@ bool is_new_and_unmet(const Graph& graph, const Problem& problem, const Selectio
     return false;
   const auto known = problem.preferences.find(package);
   return known == problem.preferences.end() ||
-         std::ranges::count(known->second, selection.text, &Selection::text) == 0;
+         !std::ranges::contains(known->second, selection.text, &Selection::text);
 }
 
 std::string label_of(const Graph& graph, const PackageKey& package) {

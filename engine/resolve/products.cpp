@@ -60,7 +60,7 @@ class ProductSource final : public Source {
     const Product* product = catalog_.product(name);
     if (product == nullptr) return {};
     Listing listing{.priority = product->leads ? Priority::Leader : priority_of(product->role)};
-    if (std::ranges::count(product->providers, Device::Gpu, &Provider::device) > 0) {
+    if (std::ranges::contains(product->providers, Device::Gpu, &Provider::device)) {
       listing.note = target_.gpu_builds ? "for the GPU" : "for the CPU";
     }
     std::vector<Selection> meanings = add_bundled(name, listing);
@@ -166,7 +166,7 @@ class ProductSource final : public Source {
     for (const std::string& component : provider.components ? components_of(product) : Strings()) {
       if (const auto found = provider.components->find(component);
           found != provider.components->end())
-        std::ranges::copy(found->second, std::back_inserter(companions));
+        companions.append_range(found->second);
     }
     return companions;
   }

@@ -87,7 +87,7 @@ void add_overrides(const Manifest& manifest, const Universe& universe, Problem& 
 void add_wants_and_pins(const Universe& universe, const std::vector<LockedPackage>& pins,
                         Problem& problem) {
   for (const auto& source : universe.sources()) {
-    std::ranges::move(source.second->wants(), std::back_inserter(problem.wants));
+    problem.wants.append_range(source.second->wants());
   }
   for (const LockedPackage& package : pins) {
     problem.pins[{package.source, package.name}] = {
@@ -204,7 +204,7 @@ Strings requested_by(const Request& request, const PackagePlugins& plugins) {
   if (manifest.prefers_newest) lines.emplace_back("prefer: newest");
   if (manifest.as_of) lines.push_back("as_of: " + manifest.as_of->text);
   for (const std::string& source : plugins.sources()) {
-    std::ranges::move(plugins.finder(source).requested(), std::back_inserter(lines));
+    lines.append_range(plugins.finder(source).requested());
   }
   for (std::string& line : lines) line = without_credentials(line);
   std::ranges::sort(lines);
@@ -242,8 +242,7 @@ Solution resolve(const Request& request, const PackagePlugins& plugins, const So
   preferences.explain(graph, problem, solution);
   std::ranges::copy_if(lessons, std::back_inserter(solution.lessons),
                        [&](const Lesson& lesson) { return still_applies(lesson, graph, problem); });
-  for (const auto& source : universe.sources())
-    std::ranges::move(source.second->notes(), std::back_inserter(solution.notes));
+  for (const auto& source : universe.sources()) solution.notes.append_range(source.second->notes());
   for (LockedPackage& package : solution.packages) {
     if (!package.from_source) continue;
     const auto pin = std::ranges::find_if(pins, [&](const LockedPackage& other) {

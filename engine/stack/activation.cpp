@@ -239,7 +239,7 @@ Activation activation_of(const Runtime& runtime, const GenerationPaths& paths,
     } else {
       // Generations of 0.2 have their secrets stored.
       const bool is_secret =
-          edit.holds_secret() || std::ranges::count(secrets, edit.name, &EnvEdit::name) > 0;
+          edit.holds_secret() || std::ranges::contains(secrets, edit.name, &EnvEdit::name);
       (is_secret ? secrets : activation.last_edits).push_back(std::move(edit));
     }
   }

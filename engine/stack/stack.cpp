@@ -144,7 +144,7 @@ std::vector<Stack> Stacks::every_folder() const {
   std::vector<Stack> stacks;
   for (const Path& entry : list_folder(folder_)) {
     for (const Path& folder : folders_of(entry.filename().string())) {
-      if (std::ranges::count(stacks, folder, &Stack::folder) == 0)
+      if (!std::ranges::contains(stacks, folder, &Stack::folder))
         stacks.push_back(Stack::read(folder));
     }
   }

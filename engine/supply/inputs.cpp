@@ -53,7 +53,7 @@ Packages missing_archives(const PackagePlugins& plugins, const Store& store,
     if (!package.from_source) {
       archives.push_back(&package);
     } else if (!store.contains(store_key(plugins, package, solution))) {
-      std::ranges::copy(build_inputs(plugins, package, solution), std::back_inserter(archives));
+      archives.append_range(build_inputs(plugins, package, solution));
     }
   }
   return missing_among(store, std::move(archives));

@@ -196,7 +196,7 @@ std::vector<Objection> Compatibility::objections(const std::vector<LockedPackage
   std::vector<Objection> found;
   const auto add = [&](Objection made, const std::string& name) {
     const LockedPackage* package = catalog.find(name, packages);
-    if (package == nullptr || std::ranges::count(found, made.rule, &Objection::rule) > 0) return;
+    if (package == nullptr || std::ranges::contains(found, made.rule, &Objection::rule)) return;
     made.text = fmt::format("{} {}: {}", name, package->version, made.text);
     found.push_back(std::move(made));
   };
@@ -259,7 +259,7 @@ bool Compatibility::wants_usual_components(const std::string& product) const {
   return entry == nullptr || entry->components.empty() ||
          std::ranges::any_of(catalog.rules, [&](const CatalogRule& rule) {
            return find_entry(stack, rule.when[0].name) != nullptr &&
-                  std::ranges::count(rule.need, product, &NamedVersions::name) > 0;
+                  std::ranges::contains(rule.need, product, &NamedVersions::name);
          });
 }
 
@@ -279,7 +279,7 @@ std::vector<EnvEdit> Compatibility::environment(const std::vector<LockedPackage>
       return catalog.find(name, packages) != nullptr;
     };
     if (std::ranges::any_of(rule.unless, is_installed)) continue;
-    if (rule.warn ? std::ranges::count(made, rule.name, &Objection::rule) > 0
+    if (rule.warn ? std::ranges::contains(made, rule.name, &Objection::rule)
                   : !rule.env.empty() && holds(rule, packages))
       add(rule.env);
   }

@@ -83,7 +83,7 @@ TargetSpec flags_in_force(TargetSpec flags, const GivenTarget& written,
 bool hides_gpus(const std::vector<Gpu>& found, const Target& before) {
   const auto are_among = [](const std::vector<Gpu>& some, const std::vector<Gpu>& all) {
     return std::ranges::all_of(some, [&](const Gpu& gpu) {
-      return std::ranges::count(all, gpu.capability, &Gpu::capability) > 0;
+      return std::ranges::contains(all, gpu.capability, &Gpu::capability);
     });
   };
   return before.flags.gpus.empty() && before.written.gpus.empty() &&

@@ -47,7 +47,7 @@ std::string HandChanges::str() const {
 
 std::vector<Path> watched_folders(const Runtime& runtime, const GenerationPaths& paths) {
   std::vector<Path> folders = runtime.package_folders(paths.prefix);
-  std::ranges::move(Platform::host().program_folders(paths.prefix), std::back_inserter(folders));
+  folders.append_range(Platform::host().program_folders(paths.prefix));
   folders.insert(folders.end(), {paths.prefix, paths.prefix / "lib"});
   return folders;
 }
@@ -69,8 +69,7 @@ HandChanges find_hand_changes(const PackagePlugins& plugins, const Runtime& runt
   FileList files = read_file_list(paths.files());
   HandChanges changes;
   for (const std::string& source : plugins.sources())
-    std::ranges::move(plugins.placer(source).installed_by_hand(paths, files),
-                      std::back_inserter(changes.packages));
+    changes.packages.append_range(plugins.placer(source).installed_by_hand(paths, files));
 
   const Strings programs = relative_folders(paths, Platform::host().program_folders(paths.prefix));
   if (search == Search::Quick) {

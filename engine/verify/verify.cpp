@@ -57,11 +57,9 @@ std::vector<Check> Checker::built_in_checks(const Compatibility& compatibility,
                                             const ImportSpec& imports, bool is_foreign) const {
   std::vector<Check> checks;
   for (const auto& verifier : verifiers_)
-    std::ranges::move(verifier->checks(compatibility, packages, imports, is_foreign),
-                      std::back_inserter(checks));
+    checks.append_range(verifier->checks(compatibility, packages, imports, is_foreign));
   const auto of_plugins = std::ssize(checks);
-  std::ranges::move(catalog_checks(compatibility, catalog_.checks, packages, imports),
-                    std::back_inserter(checks));
+  checks.append_range(catalog_checks(compatibility, catalog_.checks, packages, imports));
   // Imports go from the catalog's interpreter and frameworks up to the rest, and the GPU's checks
   // from the plugins' probe up to the frameworks, so that the deepest cause fails first.
   const auto is_import = [](const Check& check) { return check.kind == CheckKind::Import; };
@@ -215,8 +213,7 @@ std::vector<CheckResult> Checker::benchmark(const Manifest& manifest, const Gene
   std::vector<Check> checks =
       catalog_checks(compatibility, catalog_.benchmarks, packages, generation.recipe.imports, size);
   for (const auto& verifier : verifiers_)
-    std::ranges::move(verifier->benchmarks(compatibility, packages, size),
-                      std::back_inserter(checks));
+    checks.append_range(verifier->benchmarks(compatibility, packages, size));
   return run_tasks(compatibility, packages, generation.recipe.imports,
                    Subject::of(runtime_, generation.paths, manifest), manifest.secrets(),
                    tasks_of(compatibility.target, std::move(checks), {}, {}, {}));

@@ -111,7 +111,7 @@ const std::vector<Record>& Index::records(const std::string& name) {
       bool exists = false;
       for (const std::string& subdir : {request_.target.platform.name, std::string("noarch")}) {
         const Repodata* index = repodata(fmt::format("{}/{}", channel_id, subdir));
-        if (index != nullptr) std::ranges::move(index->records(name), std::back_inserter(records));
+        if (index != nullptr) records.append_range(index->records(name));
         exists = exists || index != nullptr;
       }
       if (exists) continue;

@@ -163,8 +163,8 @@ class CondaSource final : public Source {
     Holders limiting;
   };
 
-  void add_rules(const std::vector<const Record*>& records, Strings Record::*specs, Rule::Kind kind,
-                 size_t candidate, Holders& holders, std::vector<Rule>& rules) {
+  void add_rules(const std::vector<const Record*>& records, Strings Record::* specs,
+                 Rule::Kind kind, size_t candidate, Holders& holders, std::vector<Rule>& rules) {
     if ((records[candidate]->*specs).empty()) return;
     for (size_t i = holders.empty() ? 0 : records.size(); i < records.size(); ++i) {
       for (const std::string& text : records[i]->*specs)

@@ -146,7 +146,7 @@ class Login final : public Outside {
         edits.empty() ? std::vector<Record>()
                       : login_store.places(edits, wanted.recipe.persist == Persist::System);
     for (const Record& old : journal) {
-      if (std::ranges::count(places, old.place, &Record::place) == 0)
+      if (!std::ranges::contains(places, old.place, &Record::place))
         places.push_back({old.place, old.system});
     }
     std::vector<Change> found;

@@ -95,7 +95,7 @@ class Lifter {
   Draft run(const std::string& as_of) {
     apply_constraints();
     const auto is_listed = [&](const char* name) {
-      return std::ranges::count(items_, name, &Item::name) > 0;
+      return std::ranges::contains(items_, name, &Item::name);
     };
     is_export_ = is_listed("ca-certificates") || is_listed("openssl") || is_listed("vc");
     draft_.without_gpu = is_listed("cpuonly");

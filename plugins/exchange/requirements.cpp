@@ -31,8 +31,7 @@ void read_option(std::string_view name, std::string_view value, const Path& fold
   } else if (is("-c", "--constraint") && !is_url(value)) {
     Strings wanted = std::exchange(project.pip, {});
     read_requirements(folder / value, project);
-    std::ranges::move(std::exchange(project.pip, std::move(wanted)),
-                      std::back_inserter(project.constraints));
+    project.constraints.append_range(std::exchange(project.pip, std::move(wanted)));
   } else if (is("-i", "--index-url")) {
     project.index = address(value, folder, project);
   } else if (name == "--extra-index-url") {

@@ -119,7 +119,7 @@ Clues read_clues(const Traceback& traceback, const CheckContext& context,
     const auto dependent = std::ranges::find_if(
         callers, [&](const Installed* caller) { return caller->package != package; });
     if (dependent == callers.end() || package.source.empty() ||
-        std::ranges::count(clues.faults, package, &Fault::package) > 0)
+        std::ranges::contains(clues.faults, package, &Fault::package))
       return;
     clues.faults.push_back({Fault::Kind::TooNew, package, (*dependent)->package});
   };
@@ -171,7 +171,7 @@ Clues read_clues(const Traceback& traceback, const CheckContext& context,
   suspect_those_named_in(without_paths(traceback.last_line + "\n" + traceback.error));
   if (clues.faults.empty()) suspect_those_named_in(without_paths(traceback.preamble));
   for (size_t i = 0; i + 1 < callers.size(); ++i) {
-    if (std::ranges::count(clues.faults, callers[i]->package, &Fault::package) == 0)
+    if (!std::ranges::contains(clues.faults, callers[i]->package, &Fault::package))
       clues.faults.push_back({Fault::Kind::TooNew, callers[i]->package, callers[i + 1]->package});
   }
   // With nothing else to go by, the interpreter is all that the package has called.

@@ -100,8 +100,8 @@ class Installers final : public Outside {
     for (const Path& folder : list_folder(folder_)) {
       std::optional<Record> record = fs::is_directory(folder) ? Record::read(folder) : std::nullopt;
       if (record && has(record->stacks, stack_of(wanted)) &&
-          std::ranges::count(wanted.recipe.installers, record->installer.name, &Installer::name) ==
-              0)
+          !std::ranges::contains(wanted.recipe.installers, record->installer.name,
+                                 &Installer::name))
         records.push_back(std::move(*record));
     }
     return records;

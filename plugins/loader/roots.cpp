@@ -17,7 +17,7 @@ std::vector<Path> expand(const Subject& subject, const Strings& patterns) {
   for (std::string_view pattern : patterns) {
     for (const Path& folder :
          consume(pattern, "${site}") ? subject.sites : std::vector{subject.prefix}) {
-      std::ranges::move(glob(folder, pattern), std::back_inserter(files));
+      files.append_range(glob(folder, pattern));
     }
   }
   return files;

@@ -34,7 +34,7 @@ void Facts::add(const Yaml& section) {
     part.only({"usual", "files", "archives"});
     parts[part.key] = {part["usual"].flag(), part["files"].texts(), part["archives"].texts()};
   }
-  std::ranges::move(section["never"].texts(), std::back_inserter(never));
+  never.append_range(section["never"].texts());
   for (const Yaml& page : section["pages"].members()) pages[page.key] = page.text();
   for (const Yaml& variables : section["env"].members()) env[variables.key] = read_env(variables);
   for (const Yaml& value : section["redistributables"].members()) {

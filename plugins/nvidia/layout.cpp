@@ -27,7 +27,7 @@ Strings patterns_of(const Facts& facts, const LockedPackage& package) {
   Strings patterns;
   for (const std::string& name : package.details.get(kParts)) {
     if (const auto part = facts.parts.find(name); part != facts.parts.end())
-      std::ranges::copy(part->second.files, std::back_inserter(patterns));
+      patterns.append_range(part->second.files);
   }
   return patterns;
 }

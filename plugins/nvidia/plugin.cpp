@@ -61,7 +61,7 @@ class VendorPlugin final : public PackagePlugin {
   }
 
   std::vector<EnvEdit> environment(const Solution& solution) override {
-    if (std::ranges::count(solution.packages, kSource, &LockedPackage::source) == 0) return {};
+    if (!std::ranges::contains(solution.packages, kSource, &LockedPackage::source)) return {};
     return toolkit_environment(request_, facts(), solution);
   }
 

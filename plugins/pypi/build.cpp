@@ -43,7 +43,7 @@ void call_backend(const BuildJob& job, const Path& tree, const std::string& acti
                     system.backend},
       .folder = tree,
       .ends_its_daemons = true};
-  std::ranges::copy(system.backend_path, std::back_inserter(command.arguments));
+  command.arguments.append_range(system.backend_path);
   command.environment.erase("PYTHONPATH");
   if (!job.source && package.details.get(kCommit).empty() && !package.details.get(kEditable)) {
     // What an earlier build left in the user's folder must not get into this one.

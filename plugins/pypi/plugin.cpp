@@ -155,7 +155,7 @@ class PypiPlugin final : public PackagePlugin {
       const std::string entry(cut(std::string_view(file.path).substr(site.size()), "/").first);
       const auto [name, version] = python::read_info_name(entry);
       if (!name.empty() && !present.contains(entry) &&
-          std::ranges::count(found, name, &HandInstalled::name) == 0)
+          !std::ranges::contains(found, name, &HandInstalled::name))
         found.push_back({kSource, name, version, true, true});
     }
     return found;

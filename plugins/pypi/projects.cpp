@@ -177,7 +177,7 @@ Metadata Projects::metadata(const Release& release) {
         !facts.versions.contains(release.version.str()))
       continue;
     if (facts.dependencies) metadata.dependencies = facts.dependencies;
-    std::ranges::copy(facts.build_dependencies, std::back_inserter(metadata.build_dependencies));
+    metadata.build_dependencies.append_range(facts.build_dependencies);
   }
   if (!release.direct) return metadata;
   const bool names_itself = !metadata.name.empty() && !metadata.version.empty();
@@ -219,8 +219,7 @@ MetadataByPython Projects::corrections(const Release& release,
   }
   for (auto& entry : found) {
     const Metadata finding = std::exchange(entry.second, plain);
-    std::ranges::copy(finding.build_dependencies,
-                      std::back_inserter(entry.second.build_dependencies));
+    entry.second.build_dependencies.append_range(finding.build_dependencies);
     if (!finding.dependencies) continue;
     entry.second.requires_python = finding.requires_python;
     entry.second.dependencies = finding.dependencies;

@@ -88,7 +88,7 @@ std::vector<PythonFit> python_fits(const WheelName& wheel, const Target& target)
   for (const Tag& tag : wheel.tags) {
     const std::optional<PythonFit> fit =
         platform_rank(tag.platform, target) ? PythonFit::of(tag) : std::nullopt;
-    if (fit && std::ranges::count(fits, fit->rank(), &PythonFit::rank) == 0) fits.push_back(*fit);
+    if (fit && !std::ranges::contains(fits, fit->rank(), &PythonFit::rank)) fits.push_back(*fit);
   }
   std::ranges::sort(fits, std::greater(), &PythonFit::rank);
   return fits;

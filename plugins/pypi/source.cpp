@@ -144,7 +144,7 @@ class PypiSource final : public Source {
     LockedPackage package =
         projects_.locked(*release, corrected.contains(python_) ? corrected.at(python_)
                                                                : projects_.metadata(*release));
-    std::ranges::move(projects_.repairs(*release), std::back_inserter(notes_));
+    notes_.append_range(projects_.repairs(*release));
     dates_.note_choice(*release);
     const auto is_this = [&](const Entry& entry) { return entry.requirement.name == name; };
     if (!is_for_build() && std::ranges::any_of(entries_, is_this))
@@ -206,7 +206,7 @@ class PypiSource final : public Source {
                                 replace_all(project, "-", "."), "python-" + project};
     for (const auto* table : python::provides_tables(request_)) {
       for (const auto& entry : *table) {
-        if (std::ranges::count(entry.second, project, fold_name) > 0) names.insert(entry.first);
+        if (std::ranges::contains(entry.second, project, fold_name)) names.insert(entry.first);
       }
     }
     return names;

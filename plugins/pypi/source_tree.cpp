@@ -34,7 +34,7 @@ BuildSystem build_system_of(const toml::table& pyproject) {
   if (const auto backend = table["build-backend"].value<std::string>()) {
     system = {{}, *backend, strings_of(table["backend-path"])};
   }
-  std::ranges::move(strings_of(table["requires"]), std::back_inserter(system.dependencies));
+  system.dependencies.append_range(strings_of(table["requires"]));
   return system;
 }
 

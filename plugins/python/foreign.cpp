@@ -62,7 +62,7 @@ Foreign inspect(const Path& python) {
 
   add_conda_packages(subject.prefix, found.packages);
   const auto is_known = [&](const std::string& name) {
-    return std::ranges::count(found.packages, name, &LockedPackage::name) > 0;
+    return std::ranges::contains(found.packages, name, &LockedPackage::name);
   };
   if (!is_known("python"))
     found.packages.push_back({.source = "conda",

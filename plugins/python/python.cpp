@@ -126,12 +126,7 @@ void place_kernel(Layout& layout) {
     return;
   const Path stack = GenerationPaths{layout.prefix()}.stack_folder();
   std::string name = lower(stack.filename().string());
-  std::ranges::replace_if(
-      name,
-      [](char c) {
-        return !is_word({&c, 1}, "-._");
-      },
-      '-');
+  std::ranges::replace_if(name, [](char c) { return !is_word({&c, 1}, "-._"); }, '-');
   Json kernel;
   kernel["argv"] = {(stack / "bin" / "python").string() + layout.platform().program_suffix(), "-m",
                     "ipykernel", "-f", "{connection_file}"};

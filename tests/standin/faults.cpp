@@ -54,7 +54,7 @@ bool fails(const char* call, const char* path) {
 }
 
 bool is_file(int handle) {
-  struct stat status {};
+  struct stat status{};
   return handle > 2 && fstat(handle, &status) == 0 && S_ISREG(status.st_mode);
 }
 
