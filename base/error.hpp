@@ -24,6 +24,8 @@ struct Diagnostic {
   std::string what{};
   std::string cause{};
   std::string remedy{};
+
+  bool operator==(const Diagnostic&) const = default;
 };
 
 class Error : public std::exception {

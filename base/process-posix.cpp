@@ -129,7 +129,8 @@ std::string start_failure(const std::string& program, int error) {
 }
 
 /// Appends what is waiting on the pipes; false if nothing came within `wait_ms`.
-bool collect(std::array<pollfd, 2>& pipes, Outcome& outcome, int wait_ms) {
+bool collect(std::array<pollfd, 2>& pipes, const Command& command, Outcome& outcome, int wait_ms) {
+  if (command.watcher) command.watcher({});
   if (poll(pipes.data(), pipes.size(), wait_ms) <= 0) return false;
   std::array<char, 16384> buffer{};
   for (pollfd& pipe : pipes) {
@@ -140,6 +141,7 @@ bool collect(std::array<pollfd, 2>& pipes, Outcome& outcome, int wait_ms) {
     } else {
       (&pipe == pipes.data() ? outcome.out : outcome.err)
           .append(buffer.data(), static_cast<size_t>(got));
+      if (command.watcher) command.watcher({buffer.data(), static_cast<size_t>(got)});
     }
   }
   return true;
@@ -225,7 +227,7 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
   int status = 0;
   // The child's end counts, not its pipes': a daemon that it started may hold those open.
   while (waitpid(child, &status, WNOHANG) == 0) {
-    collect(pipes, outcome, pipes[0].fd < 0 && pipes[1].fd < 0 ? 1 : 50);
+    collect(pipes, command, outcome, pipes[0].fd < 0 && pipes[1].fd < 0 ? 1 : 50);
     if (limit && std::chrono::steady_clock::now() - start > *limit) {
       outcome.end = Outcome::End::TimedOut;
       descendants.end();
@@ -233,7 +235,7 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
     }
   }
   if (command.ends_its_daemons) descendants.end();
-  for (int round = 0; round < 128 && collect(pipes, outcome, 0);) ++round;
+  for (int round = 0; round < 128 && collect(pipes, command, outcome, 0);) ++round;
 
   if (outcome.end == Outcome::End::Exited && WIFSIGNALED(status)) {
     outcome.end = Outcome::End::Signalled;

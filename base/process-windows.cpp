@@ -63,8 +63,9 @@ std::string start_failure(const std::string& program) {
   return fmt::format("cannot start {}: {}", program, trim(error.message()));
 }
 
+/// Whatever is written goes to its end, since reading meanwhile moves the position that all share.
 Handle inheritable(const Path& path, DWORD creation, DWORD flags) {
-  Handle file = open(path, GENERIC_READ | GENERIC_WRITE, creation, flags);
+  Handle file = open(path, GENERIC_READ | (FILE_GENERIC_WRITE & ~FILE_WRITE_DATA), creation, flags);
   if (!file) fail("cannot open", path);
   SetHandleInformation(file.get(), HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
   return file;
@@ -75,12 +76,20 @@ class Capture {
  public:
   HANDLE get() const { return file_.get(); }
 
-  std::string text() const {
-    std::string bytes(GetFileSize(get(), nullptr), '\0');
+  std::string text(size_t from = 0) const {
+    std::string bytes(GetFileSize(get(), nullptr) - from, '\0');
     OVERLAPPED start{};
+    start.Offset = static_cast<DWORD>(from);
     DWORD got = 0;
     ReadFile(get(), bytes.data(), static_cast<DWORD>(bytes.size()), &got, &start);
     bytes.resize(got);
+    return bytes;
+  }
+
+  /// What has been written since the last call.
+  std::string news() {
+    std::string bytes = text(seen_);
+    seen_ += bytes.size();
     return bytes;
   }
 
@@ -89,6 +98,7 @@ class Capture {
       inheritable(Path(fetch([](wchar_t* text, DWORD size) { return GetTempPathW(size, text); })) /
                       ("tfprov-" + unique_name()),
                   CREATE_NEW, FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
+  size_t seen_ = 0;
 };
 
 }  // namespace
@@ -135,8 +145,8 @@ std::optional<Path> find_program(const std::string& name, const Environment& env
 
 Outcome run_captured(const Command& command, std::optional<std::chrono::seconds> limit) {
   const Handle nothing = inheritable("NUL", OPEN_EXISTING, 0);
-  const Capture out;
-  const Capture err;
+  Capture out;
+  Capture err;
   STARTUPINFOW streams{};
   streams.cb = sizeof streams;
   streams.dwFlags = STARTF_USESTDHANDLES;
@@ -158,8 +168,13 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
   if (!child) return {.end = Outcome::End::NotStarted, .err = start_failure(command.arguments[0])};
 
   Outcome outcome;
-  if (WaitForSingleObject(child.get(), limit ? static_cast<DWORD>(limit->count() * 1000)
-                                             : INFINITE) == WAIT_TIMEOUT) {
+  const auto began = std::chrono::steady_clock::now();
+  bool is_running = true;
+  while (is_running && (!limit || std::chrono::steady_clock::now() - began <= *limit)) {
+    is_running = WaitForSingleObject(child.get(), 100) == WAIT_TIMEOUT;
+    if (command.watcher) command.watcher(out.news() + err.news());
+  }
+  if (is_running) {
     outcome.end = Outcome::End::TimedOut;
     TerminateProcess(child.get(), 1);
     WaitForSingleObject(child.get(), INFINITE);

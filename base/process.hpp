@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,6 +32,8 @@ struct Command {
   Environment environment = current_environment();
   Path folder{};                  // Default: this process's.
   bool ends_its_daemons = false;  // Whatever it leaves running is ended with it.
+  /// Gets both outputs as they come, and an empty text now and then while nothing does.
+  std::function<void(std::string_view)> watcher{};
 };
 
 struct Outcome {

@@ -1,6 +1,7 @@
 #include <clocale>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -60,6 +61,29 @@ bool has_nvidia_hardware() {
     return read_file_if_present(device / "vendor").value_or("").starts_with("0x10de") &&
            read_file_if_present(device / "class").value_or("").starts_with("0x03");
   });
+}
+
+uint64_t available_memory() {
+  const auto number_in = [](const Path& file, std::string_view after) -> std::optional<uint64_t> {
+    std::ifstream stream(file);
+    const std::string all{std::istreambuf_iterator<char>(stream), {}};
+    std::string_view text = trim(after.empty() ? all : cut(all, after).second);
+    return parse_number(consume_while(text, is_digit));
+  };
+  uint64_t least = number_in("/proc/meminfo", "MemAvailable:").value_or(UINT32_MAX) * 1024;
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const auto [controller, group] = cut(cut(line, ":").second, ":");
+    if (!controller.empty() && controller != "memory") continue;
+    // A limit may be set on any group above this process's own.
+    Path folder = Path("/sys/fs/cgroup") / controller;
+    for (const Path& part : Path(".") / Path(group).relative_path()) {
+      folder /= part;
+      const char* file = controller.empty() ? "memory.max" : "memory.limit_in_bytes";
+      least = std::min(least, number_in(folder / file, "").value_or(least));
+    }
+  }
+  return least;
 }
 
 bool is_administrator() {

@@ -50,6 +50,13 @@ bool has_nvidia_hardware() {
          names.find(L"PCI\\VEN_10DE") != std::wstring::npos;
 }
 
+uint64_t available_memory() {
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  GlobalMemoryStatusEx(&status);
+  return status.ullAvailPhys;
+}
+
 bool is_administrator() {
   TOKEN_ELEVATION elevation{};
   DWORD size = 0;

@@ -17,6 +17,8 @@ std::string host_kernel_version();
 /// Whether an NVIDIA display or compute controller is on the PCI bus, driver or not.
 bool has_nvidia_hardware();
 
+/// The bytes that new programs can take, within any limit of a container or a batch job.
+uint64_t available_memory();
 /// Whether this process may change the whole machine.
 bool is_administrator();
 

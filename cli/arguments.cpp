@@ -53,6 +53,7 @@ class Grammar {
     command.add_option("--driver", a_.driver, "Override target.driver, as in 535.104, or auto")
         ->type_name("VERSION");
     command.add_flag("--offline", a_.offline, "Use only what is on this machine");
+    command.add_flag("-v,--verbose", a_.verbose, "Show the output of builds as they run");
     command.add_option("--proxy", a_.proxy, "Default: http_proxy and https_proxy")
         ->type_name("URL");
   }
@@ -83,6 +84,11 @@ class Grammar {
     add_check_options(command);
     command.add_option("--prefix", a_.prefix, "Keep the stack in this folder")->type_name("DIR");
     command.add_flag("--replace", a_.replace, "Take the stack over from another manifest");
+    command
+        .add_option("--rebuild", a_.rebuild,
+                    "Build this package from source again; may be repeated")
+        ->allow_extra_args(false)
+        ->option_text("NAME");
     add_locked(command);
   }
 

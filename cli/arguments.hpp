@@ -14,6 +14,8 @@ struct Arguments {
   std::string subject{};  // The manifest, plan or stack.
   Strings rest{};         // Specs, names, or the program to run.
   bool json = false;
+  bool verbose = false;
+  Strings rebuild{};
   bool site = false;
   std::string proxy{};
 

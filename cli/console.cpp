@@ -103,6 +103,19 @@ void Console::transfer_ended(const std::string& name, bool complete) {
   }
 }
 
+void Console::working(const std::string& text) {
+  using std::chrono_literals::operator""ms;
+  const std::lock_guard guard(mutex_);
+  work_ = text;
+  const auto waited = std::chrono::steady_clock::now() - drawn_;
+  if (width_ && (waited > 200ms || text.empty())) draw("");
+  if (!width_ && waited > 30'000ms && !text.empty()) draw(text + "\n");
+}
+
+void Console::relay(const std::string& line) {
+  if (is_verbose_) say(line);
+}
+
 void Console::draw(const std::string& lines) {
   std::string text = bars_shown_ > 0 ? fmt::format("\x1b[{}A\x1b[J", bars_shown_) : "";
   text += printable(without_secrets(lines));
@@ -110,6 +123,10 @@ void Console::draw(const std::string& lines) {
   for (const auto& [name, transfer] : transfers_) {
     if (!width_ || bars_shown_ == kMostBars) break;
     text += bar_line(name, transfer.done, transfer.total, *width_);
+    ++bars_shown_;
+  }
+  if (width_ && !work_.empty()) {
+    text += printable(without_secrets(work_)).substr(0, *width_ - 1) + "\n";
     ++bars_shown_;
   }
   write_to(stderr, text);

@@ -27,6 +27,9 @@ class Console final : public Progress {
   void warn(const std::string& line) override;
   void transferred(const std::string& name, uint64_t done, uint64_t total) override;
   void transfer_ended(const std::string& name, bool complete) override;
+  void working(const std::string& text) override;
+  void relay(const std::string& line) override;
+  void be_verbose() { is_verbose_ = true; }
   void report(const Diagnostic& error);
 
   /// From now on, hides these as well as those among this process's variables.
@@ -50,6 +53,8 @@ class Console final : public Progress {
   std::optional<Secrets> variables_;  // Read when first needed, which for `run` is never.
   std::optional<size_t> width_;
   std::map<std::string, Transfer> transfers_;
+  std::string work_;
+  bool is_verbose_ = false;
   size_t bars_shown_ = 0;
   std::chrono::steady_clock::time_point drawn_ = std::chrono::steady_clock::now();
 };

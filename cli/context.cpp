@@ -163,7 +163,8 @@ Options Context::options() const {
       .plan = {.checks = arguments.no_verify
                              ? std::nullopt
                              : std::optional(VerifyOptions{.require_gpu = arguments.require_gpu}),
-               .repair = arguments.repair}};
+               .repair = arguments.repair,
+               .rebuild = arguments.rebuild}};
 }
 
 void Context::print(const Json& report, Renderer render) const {

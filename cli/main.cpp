@@ -115,6 +115,7 @@ using CommandFunction = void (*)(const Given&);
 /// A command gets the kind of context that it asks for, and with it the right to change stacks.
 template <class Given>
 void call(CommandFunction<Given> command, Arguments arguments, Console& console) {
+  if (arguments.verbose) console.be_verbose();
   const Given context(std::move(arguments), console);
   set_up_process(context);
   command(context);

@@ -51,17 +51,23 @@ Json generation_report(const Generation& generation, uint64_t number) {
 
 }  // namespace
 
+Json package_report(const LockedPackage& package) {
+  Json entry;
+  entry["name"] = package.name;
+  entry["version"] = package.version;
+  entry["source"] = package.source;
+  entry["file"] = package.file.empty() ? package.origin : package.file;
+  for (const LockedPackage& tool : package.spec.tools)
+    entry["build_with"].push_back(package_report(tool));
+  return entry;
+}
+
 Json packages_report(const Solution& solution) {
   Json report;
   report["stack"] = solution.stack;
   report["packages"] = Json::array();
-  for (const LockedPackage& package : solution.packages) {
-    Json& entry = report["packages"].emplace_back();
-    entry["name"] = package.name;
-    entry["version"] = package.version;
-    entry["source"] = package.source;
-    entry["file"] = package.file.empty() ? package.origin : package.file;
-  }
+  for (const LockedPackage& package : solution.packages)
+    report["packages"].push_back(package_report(package));
   return report;
 }
 

@@ -14,6 +14,11 @@ rules:
     platform: linux-aarch64
     with: ["conda:gxx_linux-aarch64"]
     reason: nvcc compiles host code with it
+  nvcc-for-pytorch:
+    when: {cuda: "*", pytorch: "*"}
+    part: nvcc
+    with: ["conda:ninja", "pypi:setuptools"]
+    reason: torch.utils.cpp_extension compiles with them
   nvcc-on-windows:
     when: {cuda: "*"}
     part: nvcc

@@ -29,6 +29,8 @@ libraries:
   # By the lower-case name of what is missing: the package that `apply` adds for it.
   packages:
     libcrypt.so.1: conda:libxcrypt
+    libcudart.so.12: pypi:nvidia-cuda-runtime-cu12
+    libcudart.so.13: pypi:nvidia-cuda-runtime
     libegl.so.1: conda:libegl
     libfontconfig.so.1: conda:fontconfig
     libfreetype.so.6: conda:freetype

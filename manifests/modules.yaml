@@ -25,6 +25,9 @@ modules:
     soundfile, sympy, tabulate, tensorboard, tensorboardX, tensorflow, termcolor, threadpoolctl, timm,
     tokenizers, toml, tomli, torch, torchaudio, torchvision, tqdm, transformers, typing_extensions, urllib3,
     wheel, wrapt]
+  # An extension that links to one of these libraries is imported after the module that loads it.
+  loaders: {libc10*.so: torch, libtorch*.so: torch, c10.dll: torch, torch_*.dll: torch,
+            libtensorflow_framework.so*: tensorflow}
   # `init` takes these for the projects above. As projects they are stubs, or do not exist.
   not_projects: [sklearn, skimage, cv2, PIL, yaml, dateutil, absl]
   # Libraries import these as if every Python had them, so a lack is no optional feature.

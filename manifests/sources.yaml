@@ -6,6 +6,9 @@ sites:
   nvidia-portal: https://developer.nvidia.com/compute
   pytorch: https://download.pytorch.org/whl
   jax: https://storage.googleapis.com/jax-releases
+  pyg: https://data.pyg.org/whl
+  openmmlab: https://download.openmmlab.com
+  github: https://github.com
 
 indexes:
   pytorch-builds:

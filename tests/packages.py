@@ -126,7 +126,7 @@ def wheel(name, version, requires=(), *, files=None, tag="py3-none-any", python=
 
 
 _BACKEND = """
-import os, zipfile
+import os, pathlib, sys, zipfile
 
 def get_requires_for_build_wheel(config_settings=None):
     return {late!r}
@@ -134,8 +134,10 @@ def get_requires_for_build_wheel(config_settings=None):
 def build_wheel(out, config_settings=None, metadata_directory=None):
     for module in {imports!r}:
         __import__(module)
-    with open(os.environ["BUILD_LOG"], "a") as log:
-        log.write("{name}\\n")
+    for folder in pathlib.Path(sys.prefix).resolve().parents:
+        if (folder / "builds").is_file():
+            with open(folder / "builds", "a") as log:
+                log.write("{name}\\n")
     file = "{name}-{version}-py3-none-any.whl"
     with zipfile.ZipFile(os.path.join(out, file), "w") as wheel:
         wheel.writestr("{name}.py", open("{name}.py").read())

@@ -17,6 +17,8 @@ FAULTS = REPOSITORY / "build" / "tests" / "libstandin_faults.so"
 
 
 class User:
+    seconds_allowed = 900
+
     def __init__(self, root, variables=None):
         self.root = root
         self.folder = root / "project"
@@ -65,7 +67,7 @@ class User:
 
     def tfprov(self, *arguments, status=0, program=TFPROV):
         process = self.start(*arguments, program=program)
-        out, err = process.communicate(timeout=900)
+        out, err = process.communicate(timeout=self.seconds_allowed)
         assert status in (None, process.returncode), f"exit {process.returncode}\n{out}{err}"
         return subprocess.CompletedProcess(arguments, process.returncode, out, err)
 

@@ -227,6 +227,10 @@ struct Catalog {
   std::string month_of(const std::string& project, std::string_view version) const;
 };
 
+// Readers of single values, which the plugins use too.
+Device read_device(const Yaml& value);
+PlatformSet read_platforms(const Yaml& value);
+
 /// The catalog in the program, then every `*.yaml` in `site_folder`.
 Catalog load_catalog(const Vocabulary& vocabulary, const std::optional<Path>& site_folder);
 

@@ -20,14 +20,6 @@ Enum read_choice(const Yaml& value, const Strings& names) {
   return static_cast<Enum>(found - names.begin());
 }
 
-Device read_device(const Yaml& value) {
-  return read_choice<Device>(value, {"any", "cpu", "gpu"});
-}
-
-PlatformSet read_platforms(const Yaml& value) {
-  return value ? PlatformSet{value.texts()} : PlatformSet{};
-}
-
 Provider read_provider(const Vocabulary& vocabulary, const Yaml& value) {
   value.only({"from", "package", "asked_as", "versions", "device", "platform", "on_request", "with",
               "parts", "cuda"});
@@ -193,6 +185,14 @@ void put_named(std::vector<Item>& items, const Yaml& section, Read read) {
 }
 
 }  // namespace
+
+Device read_device(const Yaml& value) {
+  return read_choice<Device>(value, {"any", "cpu", "gpu"});
+}
+
+PlatformSet read_platforms(const Yaml& value) {
+  return value ? PlatformSet{value.texts()} : PlatformSet{};
+}
 
 void Catalog::add(const Vocabulary& vocabulary, const Yaml& root) {
   if (root.need("catalog").number() > kCatalogVersion) {

@@ -12,59 +12,12 @@
 #include "engine/stack/usage.hpp"
 
 namespace tfprov {
-namespace {
-
-constexpr const char* kOwner = "tfprov";
-
-/// As `glob_match`, but a `*` stays within one part of the path.
-bool matches_any(const Strings& patterns, std::string_view path) {
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return glob_match(pattern, path) &&
-           std::ranges::count(pattern, '/') == std::ranges::count(path, '/');
-  });
-}
-
-/// Puts CUDA's libraries, and no others, on the library path. The whole of `lib/` there would
-/// hand the stack's OpenSSL and ncurses to every program of the system.
-void expose_libraries(const Catalog& catalog, Layout& layout) {
-  const std::string links = fmt::format("{}/lib", kOwnFolder);
-  std::set<std::string> folders;
-  std::vector<Placement> added;
-  for (const auto& entry : layout.placements()) {
-    const std::string& path = entry.first;
-    if (!contains(path, ".so") || !has(path, '/')) continue;
-    const std::string folder = path.substr(0, path.rfind('/'));
-    if (matches_any(catalog.library_folders, folder)) {
-      folders.insert(folder);
-    } else if (matches_any(catalog.library_files, path)) {
-      folders.insert(links);
-      added.push_back({kOwner,
-                       {.path = links + path.substr(folder.size()),
-                        .type = FileRecord::Type::Symlink,
-                        .content = "../../" + path}});
-    }
-  }
-  for (Placement& link : added) layout.place(std::move(link));
-  for (const std::string& folder : folders) {
-    layout.activation.edits.push_back({layout.platform().library_variable(),
-                                       EnvEdit::Action::Prepend,
-                                       (layout.prefix() / folder).string()});
-  }
-}
-
-}  // namespace
 
 Layout GenerationBuilder::plan_layout(const Recipe& recipe,
                                       const std::vector<StoredPackage>& packages,
                                       const Path& prefix, Layout::Destination destination) const {
   Layout layout(prefix, recipe.target.platform, destination);
-  lay_out(plugins_, packages, layout, progress_);
-  if (!layout.platform().is_windows()) expose_libraries(catalog_, layout);
-  layout.activation.edits.push_back({kPrefixVariable, EnvEdit::Action::Set, prefix.string()});
-  for (const EnvEdit& edit : recipe.env)
-    layout.activation.last_edits.push_back(
-        expanded(edit, prefix, layout.interpreter ? layout.interpreter->site_packages : ""));
-  for (const std::string& source : plugins_.sources()) plugins_.placer(source).finish(layout);
+  lay_out(catalog_, plugins_, packages, recipe.env, layout, progress_);
   return layout;
 }
 

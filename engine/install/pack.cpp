@@ -37,7 +37,7 @@ void pack(const Supplier& supplier, const Store& store, Progress& progress, Bund
     packages[i].details.set(kBundled, keys[i]);
     packages[i].size = fs::file_size(pieces[i]);
     packages[i].from_source = false;
-    packages[i].build_with.clear();
+    packages[i].spec = {};
   }
   bundle.write(path, pieces);
 }

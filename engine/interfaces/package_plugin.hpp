@@ -5,6 +5,7 @@
 
 #include "base/stream.hpp"
 #include "cache/store.hpp"
+#include "engine/interfaces/builder.hpp"
 #include "engine/interfaces/source.hpp"
 #include "engine/layout/layout.hpp"
 #include "engine/values/lesson.hpp"
@@ -17,8 +18,8 @@ struct SourceQuery {
   Universe& universe;
   const std::vector<LockedPackage>& pins;
   const std::vector<LockedPackage>& earlier;  // The lock's packages, even those being updated.
-  /// If set, the source wants what builds this package, not what the manifest lists.
-  const LockedPackage* to_build;
+  /// If set, it is for a build. The source then wants these, and not what the manifest lists.
+  const Strings* build_requirements;
 };
 
 /// Reads its part of the manifest, and offers the solver its packages.
@@ -67,33 +68,6 @@ class Downloader {
   virtual void learn_checksum(const LockedPackage& /*package*/) {}
   /// What the file with this checksum is, if it is known.
   virtual std::string identify(const std::string& /*sha256*/) { return ""; }
-};
-
-struct StoredPackage {
-  const LockedPackage& package;
-  StoreEntry entry;
-};
-
-struct BuildJob {
-  const LockedPackage& package;
-  std::optional<StoreEntry> source;  // Empty for a package that has no archive.
-  const Layout& tools;               // Linked: the stack's base and the package's `build_with`.
-  Path scratch;
-  Path result;  // Where the files of the built package go.
-};
-
-/// Builds packages from source. When it returns a lesson, it has made sure that the next solve
-/// knows what it has learned.
-class Builder {
- public:
-  virtual ~Builder() = default;
-
-  /// Changes whenever the package's source does.
-  virtual std::string fingerprint(const LockedPackage& package) = 0;
-  /// A lesson if the build needs more than `build_with`.
-  virtual std::variant<FileList, Lesson> build(const BuildJob& job) = 0;
-  /// A lesson if what was built is not what the solution took it for.
-  virtual std::optional<Lesson> review(const StoredPackage& built, const Solution& solution) = 0;
 };
 
 /// A package that another installer has put into a generation, or taken out of it.

@@ -74,6 +74,11 @@ class Layout {
   /// where links need a privilege, each becomes a copy of what it leads to.
   void settle(Progress& progress);
 
+  /// With this prefix's folders in place of `${prefix}` and `${site_packages}`.
+  EnvEdit expanded(const EnvEdit& edit) const {
+    return tfprov::expanded(edit, prefix_, interpreter ? interpreter->site_packages : "");
+  }
+
   std::optional<Interpreter> interpreter;
   std::vector<InstallScript> scripts;  // Run in this order once the files are there.
   Activation activation;

@@ -1,11 +1,52 @@
 #include "engine/link/lay_out.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 namespace tfprov {
+namespace {
 
-void lay_out(const PackagePlugins& plugins, const std::vector<StoredPackage>& packages,
-             Layout& layout, Progress& progress) {
+constexpr const char* kOwner = "tfprov";
+
+/// As `glob_match`, but a `*` stays within one part of the path.
+bool matches_any(const Strings& patterns, std::string_view path) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return glob_match(pattern, path) &&
+           std::ranges::count(pattern, '/') == std::ranges::count(path, '/');
+  });
+}
+
+/// Puts CUDA's libraries, and no others, on the library path. The whole of `lib/` there would
+/// hand the stack's OpenSSL and ncurses to every program of the system.
+void expose_libraries(const Catalog& catalog, Layout& layout) {
+  const std::string links = fmt::format("{}/lib", kOwnFolder);
+  std::set<std::string> folders;
+  std::vector<Placement> added;
+  for (const auto& entry : layout.placements()) {
+    const std::string& path = entry.first;
+    if (!contains(path, ".so") || !has(path, '/')) continue;
+    const std::string folder = path.substr(0, path.rfind('/'));
+    if (matches_any(catalog.library_folders, folder)) {
+      folders.insert(folder);
+    } else if (matches_any(catalog.library_files, path)) {
+      folders.insert(links);
+      added.push_back({kOwner,
+                       {.path = links + path.substr(folder.size()),
+                        .type = FileRecord::Type::Symlink,
+                        .content = "../../" + path}});
+    }
+  }
+  for (Placement& link : added) layout.place(std::move(link));
+  for (const std::string& folder : folders) {
+    layout.activation.edits.push_back({layout.platform().library_variable(),
+                                       EnvEdit::Action::Prepend,
+                                       (layout.prefix() / folder).string()});
+  }
+}
+
+void place_packages(const PackagePlugins& plugins, const std::vector<StoredPackage>& packages,
+                    Layout& layout, Progress& progress) {
   for (std::vector<Path> folders = layout.platform().program_folders(layout.prefix());
        !folders.empty(); folders.pop_back())
     layout.activation.edits.push_back({"PATH", EnvEdit::Action::Prepend, folders.back().string()});
@@ -24,6 +65,27 @@ void lay_out(const PackagePlugins& plugins, const std::vector<StoredPackage>& pa
     if (cut(path, "/").first != kOwnFolder) continue;
     refuse_package(placement.owner, fmt::format("its {} is among tfprov's own files", path));
   }
+}
+
+}  // namespace
+
+std::vector<EnvEdit> environment_of(const Compatibility& compatibility,
+                                    const PackagePlugins& plugins, const Solution& solution) {
+  std::vector<EnvEdit> edits = compatibility.environment(solution.packages);
+  for (const std::string& source : plugins.sources())
+    edits.append_range(plugins.placer(source).environment(solution));
+  return edits;
+}
+
+void lay_out(const Catalog& catalog, const PackagePlugins& plugins,
+             const std::vector<StoredPackage>& packages, const std::vector<EnvEdit>& env,
+             Layout& layout, Progress& progress) {
+  place_packages(plugins, packages, layout, progress);
+  if (!layout.platform().is_windows()) expose_libraries(catalog, layout);
+  layout.activation.edits.push_back(
+      {kPrefixVariable, EnvEdit::Action::Set, layout.prefix().string()});
+  for (const EnvEdit& edit : env) layout.activation.last_edits.push_back(layout.expanded(edit));
+  for (const std::string& source : plugins.sources()) plugins.placer(source).finish(layout);
 }
 
 }  // namespace tfprov

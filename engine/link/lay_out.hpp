@@ -1,11 +1,18 @@
 #pragma once
 
 #include "engine/interfaces/package_plugin.hpp"
+#include "engine/target/compatibility.hpp"
 
 namespace tfprov {
 
-/// Has each source lay its packages out in an empty layout, and settles the result.
-void lay_out(const PackagePlugins& plugins, const std::vector<StoredPackage>& packages,
+/// What the catalog and the plugins set for these packages, as a manifest's `env` would write it.
+std::vector<EnvEdit> environment_of(const Compatibility& compatibility,
+                                    const PackagePlugins& plugins, const Solution& solution);
+
+/// Works out all that a prefix with these packages holds, and its activation, which ends with
+/// `env`.
+void lay_out(const Catalog& catalog, const PackagePlugins& plugins,
+             const std::vector<StoredPackage>& packages, const std::vector<EnvEdit>& env,
              Layout& layout, Progress& progress);
 
 }  // namespace tfprov

@@ -1,12 +1,17 @@
 #include "engine/lock/lock.hpp"
 
+#include <functional>
+#include <set>
+
+#include <fmt/core.h>
+
 #include "base/error.hpp"
 #include "base/json.hpp"
 
 namespace tfprov {
 namespace {
 
-constexpr Format kLockFormat{"lock", 1,
+constexpr Format kLockFormat{"lock", 2,
                              "restore it from version control, or delete it and run `tfprov lock`"};
 
 /// Calls `visit` for each member that is stored only when it is not empty.
@@ -19,6 +24,17 @@ void for_optional_members(Package& package, Visit visit) {
   visit("depends", package.depends);
   visit("constrains", package.constrains);
   visit("details", package.details.stored());
+}
+
+template <class Spec, class Visit>
+void for_optional_spec_members(Spec& spec, Visit visit) {
+  visit("variables", spec.variables);
+  visit("manifest_variables", spec.manifest_variables);
+  visit("toolchains", spec.toolchains);
+  visit("from_machine", spec.from_machine);
+  visit("gpus", spec.gpus);
+  visit("day", spec.day);
+  visit("downloads", spec.downloads);
 }
 
 /// Up to 0.2, a solution had only its sentences, each starting with the name of who is speaking.
@@ -104,9 +120,44 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Lesson::Kind, {{Lesson::Kind::Metadata, nullptr},
                                             {Lesson::Kind::OfItsTime, "of its time"},
                                             {Lesson::Kind::AllOfItsTime, "all of its time"},
                                             {Lesson::Kind::Earlier, "earlier"},
-                                            {Lesson::Kind::Replacement, "replacement"}})
+                                            {Lesson::Kind::Replacement, "replacement"},
+                                            {Lesson::Kind::FromSource, "from source"},
+                                            {Lesson::Kind::BuildRequirement, "build requirement"},
+                                            {Lesson::Kind::Toolchain, "toolchain"},
+                                            {Lesson::Kind::ToolsOfDay, "tools of a day"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PackageRef, source, name, version)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lesson, package, reason, kind, source, cause, import, below)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Lesson, package, reason, kind, source, cause,
+                                                import, below, day)
+
+const LockedPackage* Solution::find(const PackageRef& package) const {
+  const auto found = std::ranges::find_if(packages, [&](const LockedPackage& own) {
+    return own.name == package.name && own.source == package.source;
+  });
+  return found == packages.end() ? nullptr : &*found;
+}
+
+void Solution::require_an_order_of_builds() const {
+  std::set<const LockedPackage*> ordered;
+  std::vector<const LockedPackage*> chain;
+  const std::function<void(const LockedPackage&)> visit = [&](const LockedPackage& package) {
+    if (!package.from_source || ordered.contains(&package)) return;
+    if (has(chain, &package)) {
+      throw Error({.code = ErrorCode::NoSolution,
+                   .what = fmt::format("cannot build {} from source", package.label()),
+                   .cause = fmt::format("it needs {} to build, which needs it in turn",
+                                        chain.back()->label()),
+                   .remedy = "choose a version of one of them that has a wheel"});
+    }
+    chain.push_back(&package);
+    for (const LockedPackage& tool : package.spec.tools) visit(tool);
+    for (const PackageRef& seen : package.spec.from_stack.value_or(std::vector<PackageRef>())) {
+      if (const LockedPackage* own = find(seen)) visit(*own);
+    }
+    chain.pop_back();
+    ordered.insert(&package);
+  };
+  for (const LockedPackage& package : packages) visit(package);
+}
 
 bool Solution::is_named(const std::string& name) const {
   const auto users = needed_by.find(name);
@@ -121,7 +172,14 @@ void to_json(Json& json, const LockedPackage& package) {
     if (!value.empty()) json[key] = value;
   });
   if (package.size > 0) json["size"] = package.size;
-  if (package.from_source) json["build_with"] = package.build_with;
+  if (!package.from_source) return;
+  json["build_with"] = package.spec.tools;
+  if (!package.spec.from_stack) return;
+  Json& spec = json["build_spec"];
+  spec["from_stack"] = *package.spec.from_stack;
+  for_optional_spec_members(package.spec, [&](const char* key, const auto& value) {
+    if (!value.empty()) spec[key] = value;
+  });
 }
 
 void from_json(const Json& json, LockedPackage& package) {
@@ -133,7 +191,13 @@ void from_json(const Json& json, LockedPackage& package) {
   });
   package.size = number_at(json, "size");
   package.from_source = json.contains("build_with");
-  if (package.from_source) json["build_with"].get_to(package.build_with);
+  if (package.from_source) json["build_with"].get_to(package.spec.tools);
+  if (!json.contains("build_spec")) return;
+  const Json& spec = json["build_spec"];
+  spec.at("from_stack").get_to(package.spec.from_stack.emplace());
+  for_optional_spec_members(package.spec, [&](const char* key, auto& value) {
+    if (spec.contains(key)) spec[key].get_to(value);
+  });
 }
 
 void to_json(Json& json, const Solution& solution) {
@@ -162,6 +226,7 @@ void from_json(const Json& json, Solution& solution) {
   if (json.contains("choices")) json["choices"].get_to(solution.choices);
   solution.notes = texts_at(json, "notes");
   if (json.contains("lessons")) json["lessons"].get_to(solution.lessons);
+  solution.require_an_order_of_builds();
 }
 
 Lock read_lock(const Path& path, MergeConflict conflict) {
@@ -177,7 +242,15 @@ Lock read_lock(const Path& path, MergeConflict conflict) {
 std::string lock_text(const Lock& lock) {
   Json json;
   json["solutions"] = lock.solutions;
-  return document_text(kLockFormat, std::move(json));
+  // Format 2 adds only `build_spec`, so a lock that has none stays readable for earlier releases.
+  const auto has_spec = [](const auto& entry) {
+    return std::ranges::any_of(entry.second.packages, [](const LockedPackage& p) {
+      return p.spec.from_stack.has_value();
+    });
+  };
+  Format format = kLockFormat;
+  if (std::ranges::none_of(lock.solutions, has_spec)) format.version = 1;
+  return document_text(format, std::move(json));
 }
 
 }  // namespace tfprov

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/secrets.hpp"
@@ -68,6 +70,11 @@ struct EnvEdit {
   char separator() const { return action == Action::AddFlag ? ' ' : kPathListSeparator; }
   bool operator==(const EnvEdit&) const = default;
 };
+
+/// As stored files and messages spell it.
+const std::string& action_name(EnvEdit::Action action);
+void to_json(nlohmann::json& json, const EnvEdit& edit);
+void from_json(const nlohmann::json& json, EnvEdit& edit);
 
 /// A program that must succeed in the stack.
 struct CommandCheck {

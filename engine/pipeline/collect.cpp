@@ -19,12 +19,16 @@ struct Unused {
   uint64_t size;
 };
 
+void add_archive_keys(const LockedPackage& package, std::set<std::string>& keys) {
+  keys.insert(package.content_key());
+  for (const LockedPackage& tool : package.spec.tools) add_archive_keys(tool, keys);
+}
+
 /// With what its builds take, so that a repair needs no network.
 void add_keys(const Collection& options, const Stack& stack, const Recipe& recipe,
               std::set<std::string>& keys) {
   for (const LockedPackage& package : recipe.solution.packages) {
-    keys.insert(package.content_key());
-    for (const LockedPackage& tool : package.build_with) keys.insert(tool.sha256);
+    add_archive_keys(package, keys);
     // A local folder's key rests on that folder as it is now, and it can be built again.
     if (package.from_source && (!package.sha256.empty() || package.details.has(kCommit)))
       keys.insert(options.built_key(stack, recipe, package));

@@ -11,15 +11,27 @@ constexpr size_t kMostSuspects = 3;
 
 Strings labels_of(const Solution& solution) {
   Strings labels;
-  for (const LockedPackage& package : solution.packages) labels.push_back(package.label());
+  for (const LockedPackage& package : solution.packages)
+    labels.push_back(package.label() + (package.from_source ? " from source" : ""));
   return labels;
 }
 
 const LockedPackage* package_of(const Lesson& lesson, const Solution& solution) {
-  const auto found = std::ranges::find_if(solution.packages, [&](const LockedPackage& package) {
-    return package.source == lesson.source && package.name == lesson.package;
-  });
-  return found == solution.packages.end() ? nullptr : &*found;
+  return solution.find({lesson.source, lesson.package});
+}
+
+Lesson::Kind kind_for(const Fault& fault) {
+  switch (fault.kind) {
+    case Fault::Kind::Missing:
+      return Lesson::Kind::Addition;
+    case Fault::Kind::Duplicate:
+      return Lesson::Kind::Replacement;
+    case Fault::Kind::Prebuilt:
+      return Lesson::Kind::FromSource;
+    case Fault::Kind::TooNew:
+      break;
+  }
+  return Lesson::Kind::OfItsTime;
 }
 
 /// What follows "Trying".
@@ -36,11 +48,11 @@ std::string trial_in_words(const Lesson& lesson, const Solution& solution) {
       return fmt::format("every package as it was when {} was current", lesson.cause.label());
     case Lesson::Kind::Replacement:
       return fmt::format("{} in place of {}", lesson.cause.name, lesson.package);
-    case Lesson::Kind::Earlier:
-    case Lesson::Kind::Metadata:
-      break;
+    case Lesson::Kind::FromSource:
+      return label + " from source, in place of its maker's build";
+    default:
+      return label + ", an earlier release";
   }
-  return label + ", an earlier release";
 }
 
 }  // namespace
@@ -68,10 +80,7 @@ std::deque<Learner::Idea> Learner::ideas_for(const std::vector<Fault>& faults,
   std::deque<Idea> ideas;
   std::vector<Idea> last_resorts;
   for (const Fault& fault : std::span(faults).first(std::min(faults.size(), kMostSuspects))) {
-    const Lesson::Kind kind = fault.kind == Fault::Kind::Missing     ? Lesson::Kind::Addition
-                              : fault.kind == Fault::Kind::Duplicate ? Lesson::Kind::Replacement
-                                                                     : Lesson::Kind::OfItsTime;
-    const Lesson lesson{fault.package.name,   reason,          kind,
+    const Lesson lesson{fault.package.name,   reason,          kind_for(fault),
                         fault.package.source, fault.dependent, fault.import};
     ideas.push_back({lesson});
     if (fault.kind != Fault::Kind::TooNew) continue;
@@ -157,7 +166,8 @@ void Learner::try_another(const CheckResult& failure, const std::string& otherwi
   if (!is_trying()) {
     first_ = {ErrorCode::Verification, fmt::format("the check `{}` failed", failure.name),
               failure.detail, failure.remedy};
-    if (first_.remedy.empty() && !faults.empty() && faults[0].import.empty()) {
+    if (first_.remedy.empty() && !faults.empty() && faults[0].import.empty() &&
+        faults[0].kind != Fault::Kind::Prebuilt) {
       const Fault& fault = faults[0];
       const Solution& solution = solutions_.current();
       first_.remedy = fmt::format(

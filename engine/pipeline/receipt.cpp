@@ -42,7 +42,7 @@ Receipt::Receipt(const Registry& registry, const Path& home, const Path& manifes
     : runtime_(*registry.runtime),
       manifest_(manifest_path(manifest)),
       file_(home / "cache/v1/receipts" / content_digest(manifest_.string())),
-      repairs_(options.plan.repair) {
+      is_forced_(options.plan.repair || !options.plan.rebuild.empty()) {
   const Target machine = this_machine();
   const std::optional<VerifyOptions>& checks = options.plan.checks;
   Strings parts{
@@ -84,7 +84,7 @@ std::string Receipt::state_of(const Stacks& stacks, const Stack& stack,
 std::optional<Stack> Receipt::stack(const Stacks& stacks, const GpuQuery& machine) const {
   const std::string text = read_file_if_present(file_).value_or("");
   const std::vector<std::string_view> lines = split(text, '\n');
-  if (repairs_ || lines.size() < 3) return std::nullopt;
+  if (is_forced_ || lines.size() < 3) return std::nullopt;
   Stack stack = Stack::read(lines[0]);
   if (stack.active == 0 || state_of(stacks, stack, {lines.begin() + 3, lines.end()}) != lines[1] ||
       (!lines[2].empty() && machine().str() != lines[2]))

@@ -27,7 +27,7 @@ class Receipt {
   const Runtime& runtime_;
   Path manifest_;
   Path file_;
-  bool repairs_;
+  bool is_forced_;
   std::string circumstances_;  // All that the result depends on beside the stack and the GPUs.
 };
 

@@ -44,6 +44,12 @@ std::optional<std::string> Solutions::find_staleness() const {
     if (!lesson.import.empty() && !has(request_.manifest.imports, lesson.import))
       return "the manifest no longer imports `" + lesson.import + "`";
   }
+  for (const LockedPackage& package : found->second.packages) {
+    // A lock of format 1 was current when it was made, and so stays good for --locked.
+    if (!package.from_source || (locked_ && !package.spec.from_stack)) continue;
+    if (std::optional<std::string> why = plugins_.builder(package.source).staleness(package))
+      return why;
+  }
   return planner_.incompatibility(found->second);
 }
 
@@ -54,15 +60,22 @@ const Solution& Solutions::current() {
 }
 
 void Solutions::learn(const Lesson& lesson) {
-  if (++lessons_ == kMostLessons) fail_with_lesson(lesson);
-  progress_.say(lesson.reason);
-  solve(lesson.reason);
+  if (++lessons_ == kMostLessons || (locked_ && lesson.failure)) fail_with_lesson(lesson);
+  const bool is_kept = lesson.kind != Lesson::Kind::Metadata;
+  progress_.say(is_kept ? fmt::format("Trying again, since {}: {}", lesson.reason, lesson.demand())
+                        : lesson.reason);
+  if (is_kept) from_builds_.emplace_back(lesson).failure.reset();
+  try {
+    solve(lesson.reason);
+  } catch (const Error& error) {
+    if (!lesson.failure || error.code() != ErrorCode::NoSolution) throw;
+    throw Error(*lesson.failure);
+  }
 }
 
 bool Solutions::try_lessons(std::vector<Lesson> lessons) {
   try {
-    solved_ =
-        resolve(request_, plugins_, lock_.solutions[request_.target.kind()], update_, lessons);
+    solved_ = resolve_with(lessons);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::NoSolution) throw;
     return false;
@@ -86,8 +99,13 @@ void Solutions::solve(const std::string& why) {
          .remedy = "run `tfprov lock` for this target, or apply without --locked"});
   }
   progress_.say("Resolving " + request_.manifest.name);
-  // Every round starts from the lock, so the result does not depend on how many it takes.
-  solved_ = resolve(request_, plugins_, lock_.solutions[request_.target.kind()], update_, trial_);
+  solved_ = resolve_with(trial_);
+}
+
+/// Every round starts from the lock, so the result does not depend on how many it takes.
+Solution Solutions::resolve_with(std::vector<Lesson> trial) {
+  trial.insert(trial.end(), from_builds_.begin(), from_builds_.end());
+  return resolve(request_, plugins_, lock_.solutions[request_.target.kind()], update_, trial);
 }
 
 bool save_solution(const Request& request, const Solution& solution, Progress& progress,

@@ -27,6 +27,7 @@ class Solutions {
  private:
   std::optional<std::string> find_staleness() const;
   void solve(const std::string& why);
+  Solution resolve_with(std::vector<Lesson> trial);
 
   const Request& request_;
   const PackagePlugins& plugins_;
@@ -39,6 +40,7 @@ class Solutions {
   std::optional<Solution> solved_;
   size_t lessons_ = 0;
   std::vector<Lesson> trial_;
+  std::vector<Lesson> from_builds_;
 };
 
 /// Puts a solution into the request's lock, beside those of other targets. Returns whether that

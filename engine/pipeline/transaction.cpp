@@ -14,9 +14,10 @@ Transaction::Transaction(const Stages& stages, const WritableStacks& stacks,
       stacks_(stacks),
       options_(options),
       writer_(stacks, stacks.folder_for(stages.request.manifest, prefix)),
-      outside_(stages.outside, stages.progress, writer_.stack().folder,
-               options.allow_system ? OutsideChange::Consent::Everything
-                                    : OutsideChange::Consent::None) {}
+      outside_(
+          stages.outside, stages.progress, writer_.stack().folder,
+          options.allow_system ? OutsideChange::Consent::Everything : OutsideChange::Consent::None),
+      rebuilds_{options.plan.rebuild} {}
 
 Attempt Transaction::attempt(Recipe recipe) {
   plan_ = stages_.planner.make_plan(stack(), std::move(recipe), options_.plan);
@@ -26,7 +27,8 @@ Attempt Transaction::attempt(Recipe recipe) {
   outside_.begin(plan_.wanted);
   std::optional<Lesson> lesson =
       stages_.supplier.complete(plan_.recipe.solution, plan_.recipe.target.platform);
-  if (!lesson && plan_.changes) lesson = stages_.supplier.build_all(plan_.recipe.solution);
+  if (!lesson && plan_.changes)
+    lesson = stages_.supplier.build_all(plan_.recipe.solution, rebuilds_);
   if (lesson) return std::move(*lesson);
 
   plan_.changes ? make_new_generation() : keep_active_generation();

@@ -60,6 +60,7 @@ class Transaction {
   uint64_t number_ = 0;
   Generation generation_;
   Strings restored_;
+  Rebuilds rebuilds_;
 };
 
 /// Makes every file of a generation as it was installed, and returns those that it has restored.

@@ -6,6 +6,7 @@
 
 #include "base/json.hpp"
 #include "cache/hash.hpp"
+#include "engine/link/lay_out.hpp"
 #include "engine/outside/change.hpp"
 #include "engine/supply/inputs.hpp"
 #include "engine/verify/hand_changes.hpp"
@@ -17,10 +18,41 @@ std::string full_version(const LockedPackage& package) {
   return std::string(trim(package.version + " " + package.build));
 }
 
+/// Tools that are built in turn come first.
+void add_build_steps(const PackagePlugins& plugins, const Store& store,
+                     const LockedPackage& package, Plan& plan) {
+  const Solution& solution = plan.recipe.solution;
+  for (const LockedPackage& tool : package.spec.tools) {
+    if (tool.from_source && !store.contains(store_key(plugins, tool, solution)))
+      add_build_steps(plugins, store, tool, plan);
+  }
+  plan.steps.push_back({Step::Kind::Build, package.name, package.version,
+                        plugins.builder(package.source).describe(package)});
+  if (package.spec.downloads.empty()) return;
+  plan.warnings.push_back(
+      fmt::format("the build of {} can download files that the lock does not pin (it has {})",
+                  package.label(), join(package.spec.downloads, ", ")));
+}
+
+void require_sources(const Solution& solution, const Strings& names) {
+  for (const std::string& name : names) {
+    const auto is_it = [&](const LockedPackage& package) {
+      return package.from_source && is_among({name}, package);
+    };
+    if (std::ranges::any_of(solution.packages, is_it)) continue;
+    Strings others;
+    for (const LockedPackage& package : solution.packages) {
+      if (package.from_source) others.push_back(package.name);
+    }
+    fail_at({"--rebuild"}, fmt::format("`{}` is not built from source in this stack", name),
+            others.empty() ? "leave the option out, since nothing is" : suggest(name, others));
+  }
+}
+
 void add_package_steps(const PackagePlugins& plugins, const Store& store, const Solution& before,
-                       Plan& plan) {
+                       const Strings& rebuild, Plan& plan) {
   const Solution& after = plan.recipe.solution;
-  for (const LockedPackage* package : missing_archives(plugins, store, after)) {
+  for (const LockedPackage* package : missing_archives(plugins, store, after, rebuild)) {
     plan.steps.push_back({.kind = Step::Kind::Download,
                           .name = package->name,
                           .version = package->version,
@@ -34,10 +66,10 @@ void add_package_steps(const PackagePlugins& plugins, const Store& store, const 
   std::vector<Step> scripts;
 
   for (const LockedPackage& package : after.packages) {
-    const bool builds = package.from_source && !store.contains(store_key(plugins, package, after));
-    if (builds)
-      plan.steps.push_back(
-          {Step::Kind::Build, package.name, package.version, "runs its own build code"});
+    const bool builds =
+        package.from_source &&
+        (is_among(rebuild, package) || !store.contains(store_key(plugins, package, after)));
+    if (builds) add_build_steps(plugins, store, package, plan);
     const size_t first_step = plan.steps.size();
     const auto old = gone.extract({package.source, package.name});
     if (!old) {
@@ -133,6 +165,9 @@ ImportSpec imports_of(const Request& request, const Solution& solution) {
     if (solution.is_named(entry.first) && request.manifest.entry(entry.first) == nullptr)
       names.insert(entry.first);
   }
+  for (const LockedPackage& package : solution.packages) {
+    if (package.details.get(kCompiled)) names.insert(package.name);
+  }
   imports.packages.assign(names.begin(), names.end());
   return imports;
 }
@@ -186,11 +221,8 @@ Recipe Planner::make_recipe(Solution solution) const {
   recipe.imports = imports_of(request_, recipe.solution);
   for (const CommandCheck& check : request_.manifest.checks)
     recipe.checks.push_back(redacted(check, request_.manifest.secrets()));
-  const auto add = [&](const std::vector<EnvEdit>& edits) { recipe.env.append_range(edits); };
-  add(request_.compatibility().environment(recipe.solution.packages));
-  for (const std::string& source : plugins_.sources())
-    add(plugins_.placer(source).environment(recipe.solution));
-  add(with_secrets_deferred(request_.manifest.env));
+  recipe.env = environment_of(request_.compatibility(), plugins_, recipe.solution);
+  recipe.env.append_range(with_secrets_deferred(request_.manifest.env));
   add_outside(request_, fetcher_, recipe);
   recipe.digest = digest_of(recipe);
   return recipe;
@@ -199,7 +231,10 @@ Recipe Planner::make_recipe(Solution solution) const {
 Plan Planner::make_plan(const Stack& stack, Recipe recipe, const PlanOptions& options) const {
   Plan plan{.stack = stack, .recipe = std::move(recipe)};
   Generation active = stack.generation(stack.active);
-  plan.changes = active.recipe.digest != plan.recipe.digest;
+  // Until it is built, a folder's own name may be unknown.
+  if (std::ranges::none_of(plan.recipe.solution.packages, &LockedPackage::incomplete))
+    require_sources(plan.recipe.solution, options.rebuild);
+  plan.changes = active.recipe.digest != plan.recipe.digest || !options.rebuild.empty();
   const HandChanges by_hand =
       active.recipe.digest.empty() || (options.repair && !plan.changes)
           ? HandChanges()
@@ -213,7 +248,7 @@ Plan Planner::make_plan(const Stack& stack, Recipe recipe, const PlanOptions& op
   add_cautions(request_, plan);
   if (plan.changes) {
     plan.licences = licences_of(request_.catalog, plan.recipe.solution);
-    add_package_steps(plugins_, store_, active.recipe.solution, plan);
+    add_package_steps(plugins_, store_, active.recipe.solution, options.rebuild, plan);
     require_room(store_, plan);
     add_environment_steps(active.recipe.env, plan);
     active.results.clear();
@@ -254,6 +289,10 @@ std::optional<std::string> Planner::incompatibility(const Solution& solution) co
   for (const LockedPackage& package : solution.packages) {
     if (const auto reason = plugins_.describer(package.source).incompatibility(package)) {
       return fmt::format("{} {}", package.label(), *reason);
+    }
+    for (const LockedPackage& tool : package.spec.tools) {
+      if (const auto reason = plugins_.describer(tool.source).incompatibility(tool))
+        return fmt::format("{}, which builds {}, {}", tool.label(), package.label(), *reason);
     }
   }
   return std::nullopt;

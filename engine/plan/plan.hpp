@@ -33,6 +33,7 @@ struct PlanOptions {
   std::optional<VerifyOptions> checks = VerifyOptions{};  // Empty when they are turned off.
   /// A generation that was changed by hand is restored where it is, and not made anew.
   bool repair = false;
+  Strings rebuild{};  // Packages to build again, whatever the store has.
 };
 
 /// Turns a solution into a recipe, and a recipe into the steps for one stack. It changes nothing.

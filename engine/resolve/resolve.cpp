@@ -3,41 +3,16 @@
 #include <fmt/core.h>
 
 #include "engine/resolve/advice.hpp"
-#include "engine/resolve/explain.hpp"
+#include "engine/resolve/builds.hpp"
 #include "engine/resolve/knowledge.hpp"
 #include "engine/resolve/lessons.hpp"
 #include "engine/resolve/preferences.hpp"
 #include "engine/resolve/products.hpp"
 #include "engine/resolve/reasons.hpp"
+#include "engine/resolve/solve.hpp"
 
 namespace tfprov {
 namespace {
-
-/// Packages that are settled: one candidate each, with nothing more to ask.
-class SettledSource final : public Source {
- public:
-  SettledSource(std::string source, const std::vector<LockedPackage>& packages)
-      : source_(std::move(source)), packages_(packages) {}
-
-  std::vector<Want> wants() override { return {}; }
-
-  Listing list(const std::string& name) override {
-    for (const LockedPackage& package : packages_) {
-      if (package.source == source_ && package.name == name) {
-        return {.candidates = {{package.version, package.build}}, .priority = Priority::System};
-      }
-    }
-    return {};
-  }
-
-  std::optional<LockedPackage> lock(const std::string& /*name*/, size_t /*candidate*/) override {
-    return std::nullopt;
-  }
-
- private:
-  std::string source_;
-  const std::vector<LockedPackage>& packages_;
-};
 
 /// The packages of `earlier` that keep their pins; the others go into `problem.fresh`.
 std::vector<LockedPackage> keep_pins(const Catalog& catalog, const Solution& earlier,
@@ -68,40 +43,6 @@ std::vector<LockedPackage> keep_pins(const Catalog& catalog, const Solution& ear
   return kept;
 }
 
-void add_overrides(const Manifest& manifest, const Universe& universe, Problem& problem) {
-  for (const Written& entry : manifest.overrides) {
-    bool understood = false;
-    for (const auto& source : universe.sources()) {
-      if (const std::optional<Selection> selection = source.second->parse_override(entry.text)) {
-        problem.overrides.insert_or_assign(selection->package, *selection);
-        understood = true;
-      }
-    }
-    if (!understood) {
-      fail_at(entry.where, fmt::format("`{}` is not a requirement", entry.text),
-              R"(write a name and versions, as in "protobuf<3.18")");
-    }
-  }
-}
-
-void add_wants_and_pins(const Universe& universe, const std::vector<LockedPackage>& pins,
-                        Problem& problem) {
-  for (const auto& source : universe.sources()) {
-    problem.wants.append_range(source.second->wants());
-  }
-  for (const LockedPackage& package : pins) {
-    problem.pins[{package.source, package.name}] = {
-        package.version, package.build.empty() ? package.file : package.build};
-  }
-}
-
-Answer solve(const Compatibility& compatibility, Universe& universe, const Problem& problem) {
-  Answer answer = search(universe, problem);
-  if (answer.conflict.empty()) return answer;
-  throw Error(
-      explain(universe, problem, answer.conflict, [&] { return nearest_stacks(compatibility); }));
-}
-
 /// The lessons of an earlier solution that the manifest can still have, and then those in `trial`.
 /// They are added to `problem`, and the first answer is returned with them.
 std::pair<Answer, std::vector<Lesson>> solve_with_lessons(const Request& request,
@@ -111,7 +52,8 @@ std::pair<Answer, std::vector<Lesson>> solve_with_lessons(const Request& request
                                                           Problem& problem) {
   std::vector<Lesson> lessons = earlier.lessons;
   std::erase_if(lessons, [&](const Lesson& lesson) {
-    return !lesson.import.empty() && !has(request.manifest.imports, lesson.import);
+    return lesson.is_about_a_build() ||
+           (!lesson.import.empty() && !has(request.manifest.imports, lesson.import));
   });
   for (const Lesson& lesson : trial) {
     if (lesson.kind == Lesson::Kind::AllOfItsTime) problem.pins.clear();
@@ -133,17 +75,6 @@ std::pair<Answer, std::vector<Lesson>> solve_with_lessons(const Request& request
   return {std::move(answer), std::move(lessons)};
 }
 
-std::vector<LockedPackage> packages_of(const Universe& universe, const Answer& answer) {
-  for (const auto& source : universe.sources()) source.second->note_choice(answer.chosen);
-  std::vector<LockedPackage> packages;
-  for (const auto& [key, candidate] : answer.chosen) {
-    if (auto package = universe.source(key.source).lock(key.name, candidate)) {
-      packages.push_back(std::move(*package));
-    }
-  }
-  return packages;
-}
-
 /// The version of each product, whether it is a package or lies inside one.
 std::map<std::string, std::string> stack_of(const Compatibility& compatibility,
                                             const std::vector<LockedPackage>& packages) {
@@ -159,31 +90,6 @@ std::map<std::string, std::string> stack_of(const Compatibility& compatibility,
     stack.emplace("cudnn", build->cudnn);
   }
   return stack;
-}
-
-std::vector<LockedPackage> resolve_build(const Request& request, const PackagePlugins& plugins,
-                                         const LockedPackage& package,
-                                         const std::vector<LockedPackage>& stack,
-                                         const std::vector<LockedPackage>& pins) {
-  Universe universe;
-  for (const std::string& source : plugins.sources()) {
-    universe.add(source, source == package.source
-                             ? plugins.finder(source).source({universe, pins, pins, &package})
-                             : std::make_unique<SettledSource>(source, stack));
-  }
-  Problem problem;
-  add_overrides(request.manifest, universe, problem);
-  add_wants_and_pins(universe, pins, problem);
-  try {
-    return packages_of(universe, solve(request.compatibility(), universe, problem));
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::NoSolution) throw;
-    throw Error({.code = ErrorCode::NoSolution,
-                 .what = fmt::format("no set of packages can build {}", package.label()),
-                 .cause = error.diagnostic().cause,
-                 .remedy = fmt::format("take {} from conda, or choose a version with a wheel",
-                                       package.name)});
-  }
 }
 
 }  // namespace
@@ -229,7 +135,12 @@ Solution resolve(const Request& request, const PackagePlugins& plugins, const So
 
   add_wants_and_pins(universe, pins, problem);
 
-  auto [answer, lessons] = solve_with_lessons(request, universe, earlier, trial, problem);
+  std::vector<Lesson> of_builds;
+  std::vector<Lesson> of_stack;
+  std::ranges::copy_if(earlier.lessons, std::back_inserter(of_builds), &Lesson::is_about_a_build);
+  for (const Lesson& lesson : trial)
+    (lesson.is_about_a_build() ? of_builds : of_stack).push_back(lesson);
+  auto [answer, lessons] = solve_with_lessons(request, universe, earlier, of_stack, problem);
   Preferences preferences(request, universe, lessons, problem);
   for (int round = 0; round < kMostRevisions && preferences.revise({universe, answer}, problem);
        ++round)
@@ -243,15 +154,7 @@ Solution resolve(const Request& request, const PackagePlugins& plugins, const So
   std::ranges::copy_if(lessons, std::back_inserter(solution.lessons),
                        [&](const Lesson& lesson) { return still_applies(lesson, graph, problem); });
   for (const auto& source : universe.sources()) solution.notes.append_range(source.second->notes());
-  for (LockedPackage& package : solution.packages) {
-    if (!package.from_source) continue;
-    const auto pin = std::ranges::find_if(pins, [&](const LockedPackage& other) {
-      return other.source == package.source && other.name == package.name;
-    });
-    package.build_with =
-        resolve_build(request, plugins, package, solution.packages,
-                      pin == pins.end() ? std::vector<LockedPackage>() : pin->build_with);
-  }
+  resolve_builds(request, plugins, graph, pins, of_builds, solution);
   return solution;
 }
 

@@ -191,8 +191,8 @@ class Search {
       for (const Selection& selection : liked->second)
         package.preferred.push_back(universe_.select(selection));
     }
-    if (const auto day = problem_.days.find(key); day != problem_.days.end())
-      package.day = day->second;
+    const auto day = problem_.days.find(key);
+    package.day = day != problem_.days.end() ? day->second : problem_.usual_day;
     if (problem_.early.contains(key))
       package.priority = std::min(package.priority, Priority::Troubled);
     packages_.push_back(std::move(package));

@@ -31,6 +31,7 @@ struct Problem {
   /// Each in turn narrows a package's candidates, unless it would leave none.
   std::map<PackageKey, std::vector<Selection>> preferences{};
   std::map<PackageKey, Day> days{};  // Then the candidate of this day is taken, or the nearest.
+  std::optional<Day> usual_day{};    // For the packages that have none there.
   std::set<PackageKey> early{};      // Decided before other libraries, which make way.
 };
 

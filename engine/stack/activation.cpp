@@ -13,12 +13,6 @@ using Action = EnvEdit::Action;
 
 constexpr Format kActivationFormat{"activation", 3, "remove the stack and apply it again"};
 
-const Strings& action_names() {
-  static const Strings kNames{"set", "prepend",       "append",     "unset",
-                              "add", "from_manifest", "from_caller"};
-  return kNames;
-}
-
 std::string code_for(const std::vector<EnvEdit>& edits, Shell shell) {
   std::string code;
   for (const EnvEdit& edit : edits) code += edit_code(edit, shell);
@@ -170,29 +164,10 @@ std::string describe_in_full(const EnvEdit& edit) {
     return fmt::format("read {} from the manifest at run time, since it is a secret", edit.name);
   if (edit.action == Action::FromCaller)
     return fmt::format("take {} from the caller's {} at run time", edit.name, edit.value);
-  const std::string& action = action_names()[static_cast<size_t>(edit.action)];
+  const std::string& action = action_name(edit.action);
   if (edit.action == Action::Unset) return fmt::format("{} {}", action, edit.name);
   if (edit.action == Action::Set) return fmt::format("{} {}={}", action, edit.name, edit.value);
   return fmt::format("{} {} to {}", action, edit.value, edit.name);
-}
-
-void to_json(Json& json, const EnvEdit& edit) {
-  json["name"] = edit.name;
-  json["action"] = action_names()[static_cast<size_t>(edit.action)];
-  json["value"] = edit.value;
-  if (edit.secrecy == EnvEdit::Secrecy::Public) json["public"] = true;
-}
-
-void from_json(const Json& json, EnvEdit& edit) {
-  json.at("name").get_to(edit.name);
-  json.at("value").get_to(edit.value);
-  if (json.contains("public")) edit.secrecy = EnvEdit::Secrecy::Public;
-  const auto action = std::ranges::find(action_names(), text_at(json, "action"));
-  if (action == action_names().end() || !is_word(edit.name, "_")) {
-    throw Error({.what = "a stored edit of the variable `" + edit.name + "` is damaged",
-                 .remedy = std::string(kActivationFormat.remedy)});
-  }
-  edit.action = static_cast<Action>(action - action_names().begin());
 }
 
 void write_activation(const Path& path, const Activation& activation) {

@@ -50,8 +50,6 @@ Activation read_activation(const Path& path);
 Activation activation_of(const Runtime& runtime, const GenerationPaths& paths,
                          const std::function<std::vector<EnvEdit>()>& manifest_env);
 
-void to_json(nlohmann::json& json, const EnvEdit& edit);
-void from_json(const nlohmann::json& json, EnvEdit& edit);
 /// Such as `prepend /opt/bin to PATH`. It shows no secret.
 std::string describe(const EnvEdit& edit);
 /// The same with any secret, for a digest.

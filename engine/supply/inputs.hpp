@@ -13,7 +13,7 @@ using Packages = std::vector<const LockedPackage*>;
 std::string store_key(const PackagePlugins& plugins, const LockedPackage& package,
                       const Solution& solution);
 
-/// The archives that building `package` takes. Its own, if it has one, comes last.
+/// What is linked for the build of `package`: what it sees of the stack, and its tools.
 Packages build_inputs(const PackagePlugins& plugins, const LockedPackage& package,
                       const Solution& solution);
 
@@ -22,6 +22,9 @@ Packages missing_among(const Store& store, Packages archives);
 
 /// The archives that installing `solution` would download, largest first.
 Packages missing_archives(const PackagePlugins& plugins, const Store& store,
-                          const Solution& solution);
+                          const Solution& solution, const Strings& rebuild = {});
+
+/// Whether one of `names`, as a user has typed them, is the package's.
+bool is_among(const Strings& names, const LockedPackage& package);
 
 }  // namespace tfprov

@@ -17,6 +17,15 @@ std::string Lesson::demand() const {
       return fmt::format("{} is held below {} for {}", package, below, cause.label());
     case Kind::Replacement:
       return fmt::format("{} stands in for {}", cause.name, package);
+    case Kind::FromSource:
+      return fmt::format("{} is built from source", cause.label());
+    case Kind::BuildRequirement:
+      return fmt::format("{} is added to the build of {}", package, cause.label());
+    case Kind::Toolchain:
+      return fmt::format("the toolchain `{}` is added to the build of {}", package, cause.label());
+    case Kind::ToolsOfDay:
+      return fmt::format("{} is built with {}", cause.label(),
+                         day.empty() ? "today's tools" : "the tools of " + day);
     case Kind::Metadata:
       break;
   }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
+
+#include "base/error.hpp"
 
 namespace tfprov {
 
@@ -16,9 +19,10 @@ struct PackageRef {
 /// What a failed check points to.
 struct Fault {
   enum class Kind {
-    Missing,   // `dependent` needs `package`, and does not say so.
-    TooNew,    // `package` may have changed since `dependent` was written.
-    Duplicate  // `dependent` has all the modules of `package`, with other contents.
+    Missing,    // `dependent` needs `package`, and does not say so.
+    TooNew,     // `package` may have changed since `dependent` was written.
+    Duplicate,  // `dependent` has all the modules of `package`, with other contents.
+    Prebuilt    // `package` is its maker's build of a source, and does not suit this machine.
   };
 
   Kind kind;
@@ -35,7 +39,12 @@ struct Lesson {
     OfItsTime,     // `package` must be no later than when `cause` was current.
     AllOfItsTime,  // So should every package be.
     Earlier,       // `package` must be earlier than `below`.
-    Replacement    // `cause` stands in for `package`.
+    Replacement,   // `cause` stands in for `package`.
+    // The rest are about the build of `cause`.
+    FromSource,        // It is built here, although its maker publishes a build.
+    BuildRequirement,  // It needs `package`.
+    Toolchain,         // It needs the catalog's toolchain `package`.
+    ToolsOfDay         // Its tools are those of `day`, or else today's.
   };
 
   std::string package{};
@@ -46,6 +55,11 @@ struct Lesson {
   PackageRef cause{};
   std::string import{};
   std::string below{};
+  std::string day{};
+  /// What to report if nothing can be solved again. It is not stored.
+  std::optional<Diagnostic> failure{};
+
+  bool is_about_a_build() const { return kind >= Kind::FromSource; }
 
   /// What it asks for, such as `numpy is held below 2 for spacy 3.6.1`.
   std::string demand() const;

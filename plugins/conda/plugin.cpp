@@ -42,8 +42,8 @@ class CondaPlugin final : public PackagePlugin {
     return lines;
   }
 
-  std::unique_ptr<Source> source(const SourceQuery& /*query*/) override {
-    return make_source(request_, fetcher_, index_);
+  std::unique_ptr<Source> source(const SourceQuery& query) override {
+    return make_source(request_, fetcher_, index_, query);
   }
 
   std::vector<Written> entries() override { return settings_of(request_.manifest).entries; }

@@ -62,8 +62,12 @@ void add_release_days(const std::vector<const Record*>& records,
 
 class CondaSource final : public Source {
  public:
-  CondaSource(const Request& request, const Fetcher& fetcher, Index& index)
-      : request_(request), fetcher_(fetcher), index_(index) {
+  CondaSource(const Request& request, const Fetcher& fetcher, Index& index,
+              const SourceQuery& query)
+      : request_(request),
+        fetcher_(fetcher),
+        index_(index),
+        is_for_build_(query.build_requirements != nullptr) {
     for (const Written& entry : settings_of(request.manifest).entries) {
       const MatchSpec spec = read_spec(entry);
       if (!spec.channel.empty()) channels_[spec.name] = spec.channel;
@@ -71,6 +75,7 @@ class CondaSource final : public Source {
   }
 
   std::vector<Want> wants() override {
+    if (is_for_build_) return {};
     std::vector<Want> result;
     for (const Written& entry : settings_of(request_.manifest).entries) {
       result.push_back({selection(read_spec(entry), entry.text), entry.where});
@@ -214,6 +219,7 @@ class CondaSource final : public Source {
   const Request& request_;
   const Fetcher& fetcher_;
   Index& index_;
+  bool is_for_build_;
   std::map<std::string, std::string> channels_;  // For names written as `channel::name`.
   std::map<std::string, Package> packages_;
   std::unordered_map<std::string, std::optional<Version>> versions_;
@@ -230,8 +236,9 @@ MatchSpec read_spec(const Written& entry) {
   return std::move(*spec);
 }
 
-std::unique_ptr<Source> make_source(const Request& request, const Fetcher& fetcher, Index& index) {
-  return std::make_unique<CondaSource>(request, fetcher, index);
+std::unique_ptr<Source> make_source(const Request& request, const Fetcher& fetcher, Index& index,
+                                    const SourceQuery& query) {
+  return std::make_unique<CondaSource>(request, fetcher, index, query);
 }
 
 std::optional<std::string> machine_incompatibility(const Target& target,

@@ -1,7 +1,7 @@
 """Imports modules one after another. Runs on every Python from 2.7 on, hence the type comments.
 
-Each argument is MODULE or MODULE:NAME. Before each import it writes a mark to standard error, and
-one more at the end, so whatever follows the last mark belongs to the import that failed.
+Each argument is MODULE, MODULE,MODULE or MODULE:NAME. Before each it writes a mark to standard
+error, and one more at the end, so whatever follows the last mark belongs to the import that failed.
 """
 
 import os

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/embedded.hpp"
+#include "plugins/imports/extensions.hpp"
 #include "plugins/imports/traceback.hpp"
 #include "plugins/python/python.hpp"
 
@@ -28,6 +29,11 @@ std::optional<std::string> what_the_machine_lacks(const std::string& error,
   if ((shows(facts.no_driver) || lacks_a_dll) && context.machine().gpus.empty())
     return "it needs NVIDIA's driver and a GPU, and this machine has none";
   return std::nullopt;
+}
+
+Details details_of(const python::Installed& project, const CheckContext& context) {
+  const auto package = std::ranges::find(context.packages, project.package, &LockedPackage::ref);
+  return package == context.packages.end() ? Details() : package->details;
 }
 
 /// Public modules of `project` that are named after one of `others`, as torch.utils.tensorboard is.
@@ -57,10 +63,17 @@ void Importer::list_imports(const CheckContext& context) {
     const python::Installed* project = inventory.find(packages_[i]);
     if (project == nullptr) continue;
     const Strings modules = python::top_modules(*project, facts.not_libraries);
+    const Extensions compiled = details_of(*project, context).get(kCompiled)
+                                    ? find_extensions(*project, facts)
+                                    : Extensions();
     const bool has_main = !modules.empty() && fold_name(modules[0]) == fold_name(packages_[i]);
     for (const std::string& module : modules)
-      imports.push_back(
-          {i, module, has_main && module != modules[0] ? Need::Secondary : Need::Required});
+      imports.push_back({i, module,
+                         has_main && module != modules[0] ? Need::Secondary : Need::Required,
+                         compiled.first});
+    for (const std::string& module : compiled.modules) {
+      if (!has(modules, module)) imports.push_back({i, module, Need::Secondary, compiled.first});
+    }
     if (modules.empty() && project->is_editable)
       imports.push_back({i, replace_all(packages_[i], "-", "_"), Need::Secondary});
 
@@ -83,7 +96,9 @@ void Importer::run_from(size_t first, const CheckContext& context) {
       context, {context.runtime.name(), (context.scratch / "tfprov-import.py").string()});
   replace_file(command.arguments[1], embedded_text("plugins/imports/import_modules.py"),
                Durability::Cached);
-  for (size_t i = first; i < imports.size(); ++i) command.arguments.push_back(imports[i].module);
+  for (size_t i = first; i < imports.size(); ++i)
+    command.arguments.push_back((imports[i].first.empty() ? "" : imports[i].first + ",") +
+                                imports[i].module);
   context.subject.shadows.add_to(command.environment);
 
   Outcome outcome = run_check(context, std::move(command), kTimeLimit);
@@ -151,6 +166,9 @@ Verdict Importer::verdict(size_t check, const CheckContext& context) {
       if (failure.clues.symptom.empty())
         failure.clues.symptom = cut(outcome.describe(), "\n").first;
       failure.remedy = suggestion_for(traceback, failure.clues);
+      if (project != nullptr && traceback.missing_module.empty() &&
+          details_of(*project, context).get(kPrebuilt))
+        failure.clues.faults = {{Fault::Kind::Prebuilt, project->package, project->package}};
     }
     return failure;
   }

@@ -27,6 +27,7 @@ class Importer {
     size_t check;
     std::string module;
     Need need = Need::Required;
+    std::string first{};  // A module that loads the libraries which this one links to.
     std::optional<Outcome> outcome{};
   };
 

@@ -44,11 +44,7 @@ std::string without_paths(std::string_view text) {
 /// The project for a module that is nowhere. Anyone can publish a name that was merely guessed.
 std::optional<std::string> project_for(const std::string& module, const python::ModuleFacts& facts,
                                        const Installed* importer) {
-  for (std::string name = module; !name.empty();
-       name.resize(has(name, '.') ? name.rfind('.') : 0)) {
-    if (const auto known = facts.projects.find(name); known != facts.projects.end())
-      return known->second;
-  }
+  if (std::optional<std::string> known = python::well_known_project(facts, module)) return known;
   const bool has_metadata = importer != nullptr && fs::is_directory(importer->info);
   const std::string metadata =
       has_metadata ? read_file_if_present(importer->info / "METADATA").value_or("") : "";

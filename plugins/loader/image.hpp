@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/interfaces/check.hpp"
-#include "plugins/loader/binary.hpp"
+#include "plugins/binaries/binary.hpp"
 
 namespace tfprov::loader {
 

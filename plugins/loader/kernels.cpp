@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "plugins/loader/binary.hpp"
+#include "plugins/binaries/binary.hpp"
 #include "plugins/loader/roots.hpp"
+#include "plugins/python/installed.hpp"
 
 namespace tfprov::loader {
 namespace {
@@ -27,41 +28,64 @@ GpuCode code_in(const std::vector<Path>& files) {
   return code;
 }
 
-}  // namespace
+struct Kernels {
+  std::string owner;
+  GpuCode code;
+};
 
-Verdict check_kernels(const CheckContext& context, const std::vector<const CatalogRule*>& rules) {
+Verdict judge(const CheckContext& context, const std::vector<Kernels>& found,
+              const std::string& remedy) {
   const std::vector<Gpu>& gpus = context.compatibility.target.gpus.empty()
                                      ? context.machine().gpus
                                      : context.compatibility.target.gpus;
   Strings lines;
   bool fails = false;
-  for (const CatalogRule* rule : rules) {
-    const std::string& name = rule->when[0].name;
-    const GpuCode code = code_in(expand(context.subject, rule->loading.kernels));
-    if (code.machine_code.empty() && code.ptx.empty()) continue;
+  Clues clues;
+  for (const auto& [name, code] : found) {
+    if (code.empty()) continue;
     lines.push_back(fmt::format("{} has kernels for {}, and PTX for {}", name,
                                 listed(code.machine_code), listed(code.ptx)));
     for (const Gpu& gpu : gpus) {
-      const uint64_t own = parse_number(replace_all(gpu.capability, ".", "")).value_or(0);
-      if (std::ranges::any_of(code.machine_code, [&](uint64_t built) {
-            return built / 10 == own / 10 && built <= own;
-          }))
-        continue;
-      const bool compiles = !code.ptx.empty() && *code.ptx.begin() <= own;
+      if (code.has_machine_code_for(gpu.capability)) continue;
+      const bool compiles = code.has_ptx_for(gpu.capability);
       lines.back() += fmt::format("; {} {} ({})",
                                   compiles ? "the driver must compile them for" : "none runs on",
                                   gpu.name, gpu.capability);
-      fails = fails || (!compiles && !context.compatibility.ignores(name + "-kernels"));
+      if (compiles || context.compatibility.ignores(name + "-kernels")) continue;
+      fails = true;
+      const auto package = std::ranges::find(context.packages, name, &LockedPackage::name);
+      if (package != context.packages.end() && package->details.get(kPrebuilt))
+        clues = {fmt::format("{} has no kernels for {}", name, gpu.name),
+                 {{Fault::Kind::Prebuilt, package->ref(), package->ref()}}};
     }
   }
-  if (fails)
-    return {CheckResult::Status::Failed, join(lines, "\n"),
-            "choose a build for this GPU; `tfprov search NAME` lists them"};
+  if (fails) return {CheckResult::Status::Failed, join(lines, "\n"), remedy, "", clues};
   if (lines.empty()) return {CheckResult::Status::Skipped, "no GPU code was found in the binaries"};
   if (gpus.empty())
     return {CheckResult::Status::Skipped,
             "there is no GPU to hold these against:\n" + join(lines, "\n")};
   return Verdict::passed(join(lines, "\n"));
+}
+
+}  // namespace
+
+Verdict check_kernels(const CheckContext& context, const std::vector<const CatalogRule*>& rules) {
+  std::vector<Kernels> found;
+  for (const CatalogRule* rule : rules)
+    found.push_back({rule->when[0].name, code_in(expand(context.subject, rule->loading.kernels))});
+  return judge(context, found, "choose a build for this GPU; `tfprov search NAME` lists them");
+}
+
+Verdict check_compiled_kernels(const CheckContext& context, const Strings& names) {
+  python::Inventory inventory(context.subject, context.packages);
+  std::vector<Kernels> found;
+  for (const std::string& name : names) {
+    if (const python::Installed* project = inventory.find(name))
+      found.push_back({name, code_in(python::binaries_of(*project))});
+  }
+  return judge(context, found,
+               "its build chooses the architectures itself. Set its own variable for them under "
+               "`build`, or change them in its source");
 }
 
 }  // namespace tfprov::loader

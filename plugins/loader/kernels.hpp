@@ -10,4 +10,7 @@ namespace tfprov::loader {
 /// machine's.
 Verdict check_kernels(const CheckContext& context, const std::vector<const CatalogRule*>& rules);
 
+/// The same for packages that were compiled for this stack, by the files that each has installed.
+Verdict check_compiled_kernels(const CheckContext& context, const Strings& names);
+
 }  // namespace tfprov::loader

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/interfaces/check.hpp"
-#include "plugins/loader/binary.hpp"
+#include "plugins/binaries/binary.hpp"
 #include "plugins/python/installed.hpp"
 
 namespace tfprov::loader {

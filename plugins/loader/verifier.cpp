@@ -36,6 +36,15 @@ class LoaderVerifier final : public Verifier {
                         [with_kernels](const CheckContext& context) {
                           return check_kernels(context, with_kernels);
                         }});
+    Strings compiled;
+    for (const LockedPackage& package : packages) {
+      if (package.details.get(kCompiledForGpu)) compiled.push_back(package.name);
+    }
+    if (!compiled.empty())
+      checks.push_back({"compiled kernels", CheckKind::Libraries, join(compiled, "\n"),
+                        [compiled](const CheckContext& context) {
+                          return check_compiled_kernels(context, compiled);
+                        }});
     return checks;
   }
 };

@@ -6,6 +6,7 @@
 #include "plugins/nvidia/layout.hpp"
 #include "plugins/nvidia/local.hpp"
 #include "plugins/nvidia/source.hpp"
+#include "plugins/nvidia/toolkit.hpp"
 #include "plugins/nvidia/unpack.hpp"
 
 namespace tfprov::nvidia {
@@ -37,7 +38,7 @@ class VendorPlugin final : public PackagePlugin {
   }
 
   std::unique_ptr<Source> source(const SourceQuery& query) override {
-    return make_source(request_, fetcher_, facts(), query.pins);
+    return make_source(request_, fetcher_, facts(), query);
   }
 
   Strings notes(const LockedPackage& package) override {
@@ -93,6 +94,8 @@ class VendorPlugin final : public PackagePlugin {
   void lay_out(const std::vector<const StoredPackage*>& packages, Layout& layout) override {
     lay_out_toolkit(facts(), packages, layout);
   }
+
+  void finish(Layout& layout) override { complete_toolkit(layout); }
 
  private:
   const Facts& facts() const { return request_.catalog.sections.get<Facts>(); }

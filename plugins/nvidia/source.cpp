@@ -25,8 +25,12 @@ struct Offer {
 class VendorSource final : public Source {
  public:
   VendorSource(const Request& request, const Fetcher& fetcher, const Facts& facts,
-               const std::vector<LockedPackage>& pins)
-      : request_(request), fetcher_(fetcher), facts_(facts), pins_(pins) {}
+               const SourceQuery& query)
+      : request_(request),
+        fetcher_(fetcher),
+        facts_(facts),
+        pins_(query.pins),
+        is_for_build_(query.build_requirements != nullptr) {}
 
   std::vector<Want> wants() override { return {}; }
 
@@ -126,7 +130,7 @@ class VendorSource final : public Source {
     };
     const auto known = facts_.redistributables.find(name == kCudnn ? kCudnn : kCuda);
     if (name != kPatch && known != facts_.redistributables.end() &&
-        std::ranges::any_of(request_.manifest.stack, is_asked)) {
+        (is_for_build_ || std::ranges::any_of(request_.manifest.stack, is_asked))) {
       const Strings& variants = known->second.cuda_variants;
       for (const std::string& release : known->second.releases) {
         for (const std::string& cuda : variants.empty() ? Strings{""} : variants)
@@ -143,8 +147,10 @@ class VendorSource final : public Source {
 
   Strings parts() const {
     std::set<std::string> names{"cudart"};
+    if (is_for_build_) names.insert("nvcc");
     for (const auto& [name, part] : facts_.parts) {
-      if (part.usual && request_.compatibility().wants_usual_components(kCuda)) names.insert(name);
+      if (part.usual && (is_for_build_ || request_.compatibility().wants_usual_components(kCuda)))
+        names.insert(name);
     }
     if (const StackEntry* entry = request_.manifest.entry(kCuda)) {
       for (const Written& part : entry->components) names.insert(lower(part.text));
@@ -227,6 +233,7 @@ class VendorSource final : public Source {
   const Fetcher& fetcher_;
   const Facts& facts_;
   const std::vector<LockedPackage>& pins_;
+  bool is_for_build_;
   std::map<std::string, std::vector<Offer>> offers_;
   Memo<Json> manifests_;
 };
@@ -238,8 +245,8 @@ Path first_checksum_file(const Fetcher& fetcher, const LockedPackage& package) {
 }
 
 std::unique_ptr<Source> make_source(const Request& request, const Fetcher& fetcher,
-                                    const Facts& facts, const std::vector<LockedPackage>& pins) {
-  return std::make_unique<VendorSource>(request, fetcher, facts, pins);
+                                    const Facts& facts, const SourceQuery& query) {
+  return std::make_unique<VendorSource>(request, fetcher, facts, query);
 }
 
 }  // namespace tfprov::nvidia

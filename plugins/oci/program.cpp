@@ -2,7 +2,7 @@
 
 #include "base/system.hpp"
 #include "engine/values/version_range.hpp"
-#include "plugins/loader/binary.hpp"
+#include "plugins/binaries/binary.hpp"
 
 namespace tfprov::oci {
 
@@ -14,7 +14,7 @@ OwnProgram OwnProgram::find() {
   for (std::vector<Path> unread{own_executable()}; !unread.empty();) {
     const MappedFile file(unread.back());
     unread.pop_back();
-    const loader::Binary binary = loader::Binary::parse(file.bytes()).value_or(loader::Binary{});
+    const Binary binary = Binary::parse(file.bytes()).value_or(Binary{});
     for (const auto& need : binary.needed_versions) {
       std::string_view version = need.second;
       if (consume(version, "GLIBC_") &&

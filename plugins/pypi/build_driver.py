@@ -1,14 +1,17 @@
 """Calls a project's PEP 517 backend. Runs on every Python from 2.7 on, hence the type comments.
 
-Arguments: requires|build, wheel|editable, the output folder, the backend, then its search path.
+Its argument is a JSON file of settings, which backend.cpp writes.
 """
 
 import importlib
+import json
 import os
 import re
 import sys
 import sysconfig
-import zipfile
+
+import build_editable
+import build_target
 
 MYPY = False
 if MYPY:
@@ -24,34 +27,14 @@ def load(name):
     return backend
 
 
-def make_editable(path):
-    # type: (str) -> None
-    """For backends older than PEP 660: keeps a wheel's metadata, and points at the project."""
-    with zipfile.ZipFile(path) as wheel:
-        kept = {
-            name: wheel.read(name)
-            for name in wheel.namelist()
-            if name.split("/")[0].endswith(".dist-info") or ".data/scripts/" in name
-        }
-    in_src = os.path.isdir("src") and any(name.endswith(".egg-info") for name in os.listdir("src"))
-    with zipfile.ZipFile(path, "w") as wheel:
-        for name, content in kept.items():
-            wheel.writestr(name, content)
-        project = os.path.basename(path).split("-")[0]
-        wheel.writestr(project + ".pth", os.path.abspath("src" if in_src else ".") + "\n")
-
-
-def link_without_search_path():
+def link_with_the_builds_compiler():
     # type: () -> None
-    """Python's own flags name the build's prefix, which will be gone. An extension that has no
-    search path of its own goes by Python's, and so finds the stack's libraries."""
+    """Python's own flags name the compiler and the system root of the machine that built it."""
     for name, compiler in (("LDSHARED", "CC"), ("LDCXXSHARED", "CXX")):
         command, own = (sysconfig.get_config_var(key) or "" for key in (name, compiler))
-        if own and command.startswith(own):
-            command = os.environ.get(compiler, own) + command[len(own) :]
-        without = re.sub(r" -Wl,-rpath[=,](\\.|\S)*", "", command)
-        if without != command:
-            os.environ.setdefault(name, without)
+        if own and command.startswith(own) and compiler in os.environ:
+            flags = re.sub(r" -Wl,--sysroot=/(?!\S)| -B \S+", "", command[len(own) :])
+            os.environ.setdefault(name, os.environ[compiler] + flags)
 
 
 def build_in(folder):
@@ -72,23 +55,40 @@ def build_in(folder):
     command.finalize_options = finalize_options
 
 
-def main(action, kind, out, backend_name, *backend_path):
-    # type: (str, str, str, str, *str) -> None
-    link_without_search_path()
-    sys.path[:0] = [os.path.abspath(folder) for folder in backend_path]
-    backend = load(backend_name)
-    if "TFPROV_BUILD_BASE" in os.environ:
-        build_in(os.environ.pop("TFPROV_BUILD_BASE"))
-    hook = kind if hasattr(backend, "build_" + kind) else "wheel"
-    if action == "requires":
-        ask = getattr(backend, "get_requires_for_build_" + hook, None)
+def native(text):
+    # type: (Any) -> str
+    """Python 2 reads JSON as unicode, which distutils refuses."""
+    return text if isinstance(text, str) else text.encode("utf-8")  # type: ignore[no-any-return]
+
+
+def main(settings):
+    # type: (Any) -> None
+    os.dup2(1, 2)  # One stream keeps the order of the lines.
+    del sys.argv[1:]
+    sys.path[:1] = [os.path.abspath(native(folder)) for folder in settings["backend_path"]]
+    out = native(settings["out"])
+    link_with_the_builds_compiler()
+    if settings["hides_cuda"]:
+        build_target.stand_in_for_the_target(settings["gpus"])
+    backend = load(native(settings["backend"]))
+    if settings["build_base"]:
+        build_in(native(settings["build_base"]))
+
+    # meson-python's editable wheels call the compilers on every import, and those will be gone.
+    has_hook = hasattr(backend, "build_editable") and settings["backend"] != "mesonpy"
+    kind = "editable" if settings["editable"] and has_hook else "wheel"
+    if settings["hook"] == "requires":
+        ask = getattr(backend, "get_requires_for_build_" + kind, None)
         with open(os.path.join(out, "requires.txt"), "w") as listing:
             listing.write("\n".join(ask() if ask else []))
+    elif settings["hook"] == "metadata":
+        getattr(backend, "prepare_metadata_for_build_wheel", lambda out: None)(out)
+    elif settings["editable"]:
+        build_editable.build(getattr(backend, "build_" + kind), out, kind, settings["compiles"])
     else:
-        wheel = getattr(backend, "build_" + hook)(out)
-        if hook != kind:
-            make_editable(os.path.join(out, wheel))
+        backend.build_wheel(out)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with open(sys.argv[1]) as file:
+        main(json.load(file))

@@ -95,4 +95,10 @@ void check_out(const Fetcher& fetcher, Progress& progress, const Direct& direct,
   git(fetcher, direct, {"-C", path, "submodule", "update", "--quiet", "--init", "--recursive"});
 }
 
+std::string commit_day(const Fetcher& fetcher, const Direct& direct, const Path& folder) {
+  return git(
+      fetcher, direct,
+      {"-C", folder.string(), "log", "-1", "--no-show-signature", "--format=%cd", "--date=short"});
+}
+
 }  // namespace tfprov::pypi

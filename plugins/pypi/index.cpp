@@ -96,6 +96,11 @@ Strings Index::urls(const std::string& project) {
 
 const Index::Files& Index::page(const std::string& url) {
   return pages_.get(url, [&] {
+    if (url.ends_with(".whl")) {
+      Files files;
+      if (fetcher_.has_file(url)) files.push_back({.name = url_file_name(url), .page_url = url});
+      return files;
+    }
     const std::optional<Page> page =
         fetcher_.page({.url = url,
                        .accept = "application/vnd.pypi.simple.v1+json, "

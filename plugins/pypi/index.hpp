@@ -48,12 +48,16 @@ class Index {
   /// From any index. Throws if none lists it.
   const IndexFile& file(const LockedPackage& package);
 
+  /// A page below one of the catalog's sites. The path of a wheel stands for a page with that
+  /// alone.
+  const std::vector<IndexFile>& site_page(const std::string& path);
+
  private:
   using Files = std::vector<IndexFile>;
 
   Strings urls(const std::string& project);
   const Files& page(const std::string& url);
-  const Files& site_page(const std::string& path);
+
   const Files& ordinary_files(const std::string& project);
   Files maker_files(const MakerIndex& index, const std::string& project);
 

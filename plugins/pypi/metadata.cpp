@@ -23,7 +23,10 @@ std::optional<Metadata> load_metadata(const Path& path) {
       json.contains("dependencies") ? std::optional(texts_at(json, "dependencies")) : std::nullopt,
       texts_at(json, "build_dependencies"),
       text_at(json, "sha256"),
-      number_at(json, "size")};
+      number_at(json, "size"),
+      json.contains("contents")
+          ? std::make_shared<SourceContents>(json["contents"].get<SourceContents>())
+          : nullptr};
 }
 
 void save_metadata(const Path& path, const Metadata& metadata) {
@@ -35,6 +38,7 @@ void save_metadata(const Path& path, const Metadata& metadata) {
   json["build_dependencies"] = metadata.build_dependencies;
   json["sha256"] = metadata.sha256;
   json["size"] = metadata.size;
+  if (metadata.contents) json["contents"] = *metadata.contents;
   replace_file(path, to_text(json), Durability::Cached);
 }
 
@@ -122,14 +126,24 @@ Metadata MetadataReader::read_sdist(const IndexFile& file, const std::string& su
   const std::unique_ptr<ByteStream> bytes = stream_file(whole.file);
   const std::unique_ptr<ArchiveReader> archive = read_archive(*bytes, file.name);
   Declarations found;
+  const auto contents = std::make_shared<SourceContents>();
+  Strings paths;
   std::map<std::string, std::string> eggs;  // From project to requires.txt.
   while (const std::optional<ArchiveEntry> entry = archive->next_entry()) {
     const std::string whole_path = contained_path(entry->name).value_or("");
     std::string_view path = cut(whole_path, "/").second;
     if (!subdirectory.empty() && !consume(path, contained_path(subdirectory).value_or("") + "/"))
       continue;
-    if (path == "PKG-INFO") found.pkg_info = archive->rest();
-    if (path == "pyproject.toml") found.pyproject = archive->rest();
+    if (entry->type != ArchiveEntry::Type::Folder) paths.emplace_back(path);
+    if (path == "PKG-INFO") {
+      found.pkg_info = archive->rest();
+      contents->day = day_text(std::chrono::floor<std::chrono::days>(
+          std::chrono::sys_seconds(std::chrono::seconds(entry->modified))));
+    } else if (SourceContents::is_script(path)) {
+      const std::string text = archive->rest();
+      contents->add_script(path, text);
+      if (path == "pyproject.toml") found.pyproject = text;
+    }
     const auto [egg, inside] = cut(path, ".egg-info/");
     if (!inside.empty() && std::ranges::count(egg, '/') <= 1) {
       std::string& requires_txt = eggs[fold_name(egg.substr(egg.find('/') + 1))];
@@ -138,7 +152,13 @@ Metadata MetadataReader::read_sdist(const IndexFile& file, const std::string& su
   }
   const auto egg = eggs.find(parse_core_metadata(found.pkg_info.value_or("")).name);
   if (egg != eggs.end()) found.requires_txt = egg->second;
-  return describing(read_declarations(found, file.name), whole.sha256, fs::file_size(whole.file));
+  // Most backends give every file one fixed time, so that their archives are reproducible.
+  if (found.pyproject.value_or("").contains("build-backend")) contents->day.clear();
+  contents->add_files(paths);
+  Metadata metadata =
+      describing(read_declarations(found, file.name), whole.sha256, fs::file_size(whole.file));
+  metadata.contents = contents;
+  return metadata;
 }
 
 const Metadata& MetadataReader::read(const IndexFile& file, const std::string& subdirectory) {
@@ -149,10 +169,10 @@ const Metadata& MetadataReader::read(const IndexFile& file, const std::string& s
     // Without a checksum, the same address may hold another file tomorrow.
     const bool lasting =
         !file.checksum.hex.empty() || (fetcher_.offline() && !local_path(file.url()));
-    if (std::optional<Metadata> known = lasting ? load_metadata(saved) : std::nullopt)
-      return std::move(*known);
-    Metadata metadata =
-        file.name.ends_with(".whl") ? read_wheel(file) : read_sdist(file, subdirectory);
+    const bool is_wheel = file.name.ends_with(".whl");
+    std::optional<Metadata> known = lasting ? load_metadata(saved) : std::nullopt;
+    if (known && (is_wheel || known->contents || fetcher_.offline())) return std::move(*known);
+    Metadata metadata = is_wheel ? read_wheel(file) : read_sdist(file, subdirectory);
     save_metadata(saved, metadata);
     return metadata;
   });

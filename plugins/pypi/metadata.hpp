@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plugins/pypi/contents.hpp"
 #include "plugins/pypi/index.hpp"
 
 namespace tfprov::pypi {
@@ -13,6 +14,7 @@ struct Metadata {
   Strings build_dependencies{};
   std::string sha256{};
   uint64_t size = 0;
+  std::shared_ptr<const SourceContents> contents{};  // Of a source.
 };
 
 /// For the cache. Empty if the file is missing or damaged.

@@ -10,6 +10,7 @@
 #include "cache/url.hpp"
 #include "engine/stack/generation.hpp"
 #include "plugins/pypi/build.hpp"
+#include "plugins/pypi/build_variables.hpp"
 #include "plugins/pypi/folder.hpp"
 #include "plugins/pypi/source.hpp"
 #include "plugins/pypi/wheel.hpp"
@@ -52,13 +53,22 @@ class PypiPlugin final : public PackagePlugin {
         store_(store),
         progress_(progress),
         projects_(request, fetcher, store, progress),
-        builder_(request, fetcher, progress, projects_.findings()) {}
+        builder_(request, fetcher, progress, projects_) {}
 
   std::string name() const override { return kSource; }
 
   Strings requested() override {
     Strings lines;
     if (settings_of(request_.manifest).prereleases) lines.emplace_back("prereleases");
+    for (const BuildSettings& build : settings_of(request_.manifest).builds) {
+      // Its variables are compared one by one. That it has any rules out a maker's wheel.
+      const auto counts = [&](const EnvEdit& edit) {
+        return !is_job_variable(build_facts(request_.catalog), edit.name);
+      };
+      if (!build.requirements.empty() || std::ranges::any_of(build.env, counts))
+        lines.emplace_back(
+            trim(fmt::format("build: {} {}", build.package, join(build.requirements, ", "))));
+    }
     for (const auto& bound : settings_of(request_.manifest).project_indexes)
       lines.push_back("bound: " + fold_name(bound.first));
     for (const Written& written : settings_of(request_.manifest).entries) {
@@ -122,6 +132,22 @@ class PypiPlugin final : public PackagePlugin {
     for (const StoredPackage* stored : packages)
       lay_out_wheel(*stored, direct_url(stored->package, layout), layout);
     python::place_kernel(layout);
+  }
+
+  /// A stack that has nvcc compiles for the target, even where that is not this machine.
+  std::vector<EnvEdit> environment(const Solution& solution) override {
+    const StackEntry* cuda = request_.manifest.entry("cuda");
+    const auto is_nvcc = [](const Written& component) { return lower(component.text) == "nvcc"; };
+    if (cuda == nullptr || std::ranges::none_of(cuda->components, is_nvcc) ||
+        request_.target.gpus.empty())
+      return {};
+    std::vector<EnvEdit> edits =
+        architecture_variables(build_facts(request_.catalog), capabilities_for(request_, solution));
+    std::erase_if(edits, [&](const EnvEdit& edit) {
+      return edit.name != "TORCH_CUDA_ARCH_LIST" ||
+             request_.catalog.find("pytorch", solution.packages) == nullptr;
+    });
+    return edits;
   }
 
   std::vector<HandInstalled> installed_by_hand(const GenerationPaths& paths,

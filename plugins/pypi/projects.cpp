@@ -111,13 +111,21 @@ const Metadata& Projects::declared(const Release& release) {
   if (!release.direct) return reader_.read(release.file);
   const Direct& direct = *release.direct;
   if (direct.kind == Direct::Kind::Archive) return reader_.read(release.file, direct.subdirectory);
+  const auto read = [&](const Path& tree, std::string day) {
+    Metadata metadata = read_project_folder(tree / direct.subdirectory);
+    SourceContents contents = read_folder_contents(tree / direct.subdirectory, request_.manifest,
+                                                   build_facts(request_.catalog));
+    contents.day = std::move(day);
+    metadata.contents = std::make_shared<SourceContents>(std::move(contents));
+    return metadata;
+  };
   return trees_.get(join({direct.url, release.commit, direct.subdirectory}, "\n"), [&] {
-    if (const auto folder = local_path(direct.url); folder && direct.kind == Direct::Kind::Folder) {
-      return read_project_folder(*folder / direct.subdirectory);
-    }
+    if (const auto folder = local_path(direct.url); folder && direct.kind == Direct::Kind::Folder)
+      return read(*folder, "");
     const Store::Workspace workspace(store_);
-    check_out(fetcher_, progress_, direct, release.commit, workspace.path() / "tree");
-    return read_project_folder(workspace.path() / "tree" / direct.subdirectory);
+    const Path tree = workspace.path() / "tree";
+    check_out(fetcher_, progress_, direct, release.commit, tree);
+    return read(tree, commit_day(fetcher_, direct, tree));
   });
 }
 
@@ -239,8 +247,16 @@ LockedPackage Projects::locked(const Release& release, const Metadata& known) {
       package.depends.push_back(requirement->url.empty() ? text : requirement->name);
     }
   }
-  if (package.from_source) package.details.set(kBuildRequires, known.build_dependencies);
+  if (!package.from_source) return package;
+  package.details.set(kBuildRequires, known.build_dependencies);
+  contents_[source_id(request_.manifest, package)] = known.contents;
   return package;
+}
+
+const SourceContents& Projects::contents(const LockedPackage& package) const {
+  static const SourceContents kUnknown;
+  const auto found = contents_.find(source_id(request_.manifest, package));
+  return found != contents_.end() && found->second ? *found->second : kUnknown;
 }
 
 void Projects::prefetch_page(const std::string& project) {

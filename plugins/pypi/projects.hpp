@@ -38,6 +38,9 @@ class Projects {
   /// it.
   MetadataByPython corrections(const Release& release, const std::vector<LockedPackage>& earlier);
   LockedPackage locked(const Release& release, const Metadata& known);
+  /// Of a source that `locked` has given.
+  const SourceContents& contents(const LockedPackage& package) const;
+  MetadataReader& reader() { return reader_; }
   /// What the catalog changes in a release's requirements, in words.
   Strings repairs(const Release& release);
 
@@ -56,6 +59,7 @@ class Projects {
   Progress& progress_;
   Memo<Metadata> trees_;
   Memo<std::string> commits_;
+  std::map<std::string, std::shared_ptr<const SourceContents>> contents_;  // By `source_id`.
   Index index_;
   MetadataReader reader_;
   BuildFindings findings_;

@@ -34,7 +34,7 @@ void sort_releases(std::vector<Ranked>& ranked, bool compiled, const ReleaseFilt
     Release& release = entry.release;
     release.needs_compiler = release.is_source() && compiled;
     release.tier = (release.version.is_prerelease() && !filter.prereleases ? 2 : 0) +
-                   (release.needs_compiler ? 1 : 0);
+                   (release.needs_compiler || (release.is_source() && filter.sources_last) ? 1 : 0);
   }
   std::ranges::stable_sort(ranked, [&](const Ranked& a, const Ranked& b) {
     if (a.release.tier != b.release.tier) return a.release.tier < b.release.tier;
@@ -106,7 +106,7 @@ Releases choose_releases(const std::string& project, const std::vector<IndexFile
         wheel && wheel->name == project) {
       compiled = compiled || wheel->tags[0].platform != "any";
       found = rank_wheel(*wheel, file, target);
-    } else if (auto sdist = filter.sources ? parse_sdist_name(file.name, project) : std::nullopt) {
+    } else if (auto sdist = parse_sdist_name(file.name, project)) {
       found = Ranked{{project, std::move(sdist->second), file}};
     }
     if (!found) continue;

@@ -24,8 +24,8 @@ struct Release {
 
 /// What may be chosen of a project beyond the ordinary.
 struct ReleaseFilter {
-  bool prereleases = false;  // They rank by version, not after every final release.
-  bool sources = true;
+  bool prereleases = false;   // They rank by version, not after every final release.
+  bool sources_last = false;  // Any wheel ranks before any source.
   std::function<bool(const IndexFile&, const Version&)> is_too_new =
       [](const IndexFile&, const Version&) { return false; };
   std::function<bool(const Version&)> yanked = [](const Version&) { return false; };

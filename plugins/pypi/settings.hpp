@@ -6,9 +6,18 @@ namespace tfprov::pypi {
 
 constexpr const char* kSource = "pypi";
 
-/// What the manifest says under `pip`, `prereleases`, `sources.pypi` and `sources.projects`.
+/// An entry of the manifest's `build`.
+struct BuildSettings {
+  std::string package;  // Its name, its path or address as `pip` has that, or `*`.
+  Strings requirements;
+  std::vector<EnvEdit> env;
+};
+
+/// What the manifest says under `pip`, `build`, `prereleases`, `sources.pypi` and
+/// `sources.projects`.
 struct Settings {
   std::vector<Written> entries;
+  std::vector<BuildSettings> builds;  // That for `*` comes first.
   bool prereleases = false;
   Strings indexes;
   std::map<std::string, std::string> project_indexes;

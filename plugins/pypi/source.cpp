@@ -6,6 +6,7 @@
 
 #include "plugins/pypi/dates.hpp"
 #include "plugins/pypi/selector.hpp"
+#include "plugins/pypi/toolchains.hpp"
 #include "plugins/python/python.hpp"
 
 namespace tfprov::pypi {
@@ -21,7 +22,7 @@ class PypiSource final : public Source {
         query_(query),
         selector_(request.target) {
     if (is_for_build()) {
-      for (const std::string& line : query.to_build->details.get(kBuildRequires)) {
+      for (const std::string& line : *query.build_requirements) {
         if (auto requirement = Requirement::parse(line, Requirement::Author::Publisher)) {
           entries_.push_back({std::move(*requirement), std::nullopt, {"its build"}});
         }
@@ -82,14 +83,17 @@ class PypiSource final : public Source {
     for (const Release& release : releases) {
       const bool unknown = release.direct && projects_.metadata(release).version.empty();
       using Form = Candidate::Form;
-      listing.candidates.push_back({.version = unknown ? "" : release.version.str(),
-                                    .build = release.file.name,
-                                    .prerelease = release.version.is_prerelease(),
-                                    .released = release.released,
-                                    .tier = release.tier,
-                                    .form = release.needs_compiler ? Form::SourceToCompile
-                                            : release.is_source()  ? Form::Source
-                                                                   : Form::Built});
+      listing.candidates.push_back(
+          {.version = unknown ? "" : release.version.str(),
+           .build = release.file.name,
+           .prerelease = release.version.is_prerelease(),
+           .released = release.released || !is_for_build()
+                           ? release.released
+                           : parse_day(request_.catalog.month_of(name, release.version.str())),
+           .tier = release.tier,
+           .form = release.needs_compiler ? Form::SourceToCompile
+                   : release.is_source()  ? Form::Source
+                                          : Form::Built});
     }
     add_conda_providers(name, listing);
     add_python_rules(releases, listing);
@@ -124,6 +128,7 @@ class PypiSource final : public Source {
     add_rules(name, metadata,
               pythons.empty() ? std::nullopt : std::optional(select_pythons(pythons, false)),
               rules);
+    if (metadata.contents && !is_for_build()) add_runtime_rules(name, *metadata.contents, rules);
     for (Rule& rule : rules)
       rule.subject = CandidateSet::only(listing_of(name).candidates.size(), candidate);
     return rules;
@@ -159,7 +164,7 @@ class PypiSource final : public Source {
   }
 
  private:
-  bool is_for_build() const { return query_.to_build != nullptr; }
+  bool is_for_build() const { return query_.build_requirements != nullptr; }
 
   const Listing& listing_of(const std::string& name) const {
     return query_.universe.listing({kSource, name});
@@ -191,7 +196,7 @@ class PypiSource final : public Source {
     return choose_releases(name, projects_.index().files(name), request_.target,
                            {.prereleases = (settings_of(manifest).prereleases && !is_tool) ||
                                            asks(&Specifiers::names_prerelease),
-                            .sources = !is_for_build(),
+                            .sources_last = is_for_build(),
                             .is_too_new =
                                 [&](const IndexFile& file, const Version& version) {
                                   return !is_tool && dates_.is_too_new(name, file, version);
@@ -302,6 +307,15 @@ class PypiSource final : public Source {
     for (const std::string& text : metadata.dependencies.value_or(Strings()))
       add_requirement(project, text, true, rules);
     for (size_t i = first; condition && i < rules.size(); ++i) rules[i].when.push_back(*condition);
+  }
+
+  /// Binaries need what they are compiled against, which their metadata seldom says.
+  void add_runtime_rules(const std::string& project, const SourceContents& contents,
+                         std::vector<Rule>& rules) const {
+    for (const PackageKey& package : runtime_packages(request_, contents)) {
+      if (package.name != project && !query_.universe.listing(package).candidates.empty())
+        rules.push_back({.then = {package, package.name}, .reason = "it is compiled against that"});
+    }
   }
 
   /// Adds the rules for one line of a project's metadata.

@@ -35,6 +35,9 @@ BuildSystem build_system_of(const toml::table& pyproject) {
     system = {{}, *backend, strings_of(table["backend-path"])};
   }
   system.dependencies.append_range(strings_of(table["requires"]));
+  // Earlier releases ignore this table, and build a project named UNKNOWN.
+  if (pyproject["project"] && system.backend.starts_with("setuptools."))
+    system.dependencies.emplace_back("setuptools>=61");
   return system;
 }
 

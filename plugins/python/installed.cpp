@@ -7,6 +7,7 @@
 
 #include "base/json.hpp"
 #include "plugins/python/foreign.hpp"
+#include "plugins/python/python.hpp"
 
 namespace tfprov::python {
 namespace {
@@ -142,6 +143,14 @@ std::string module_of(std::string_view path) {
   return !is_library && std::ranges::all_of(split(stem, '/'), is_identifier)
              ? replace_all(stem, "/", ".")
              : "";
+}
+
+std::vector<Path> binaries_of(const Installed& installed) {
+  std::vector<Path> files;
+  for (const Installed::File& file : installed.files) {
+    if (is_binary(file.path)) files.push_back(installed.site / file.path);
+  }
+  return files;
 }
 
 Strings top_modules(const Installed& installed, const Strings& not_libraries) {

@@ -48,6 +48,9 @@ class Inventory {
 /// The dotted name of the module in a file; empty for a file that is none.
 std::string module_of(std::string_view path);
 
+/// Its extension modules and shared libraries.
+std::vector<Path> binaries_of(const Installed& installed);
+
 /// The modules by which a project is imported: the highest ones below any namespace packages,
 /// without tests, examples and the like. Those with the project's own name come first.
 Strings top_modules(const Installed& installed, const Strings& not_libraries);

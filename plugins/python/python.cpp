@@ -33,6 +33,14 @@ std::array<const std::map<std::string, Strings>*, 2> provides_tables(const Reque
           &request.catalog.sections.get<Provides>().projects};
 }
 
+std::optional<std::string> well_known_project(const ModuleFacts& facts, std::string module) {
+  for (; !module.empty(); module.resize(has(module, '.') ? module.rfind('.') : 0)) {
+    if (const auto known = facts.projects.find(module); known != facts.projects.end())
+      return known->second;
+  }
+  return std::nullopt;
+}
+
 std::optional<Strings> provided_projects(const Request& request, const std::string& conda_name) {
   for (const auto* table : provides_tables(request)) {
     const auto found = table->find(conda_name);

@@ -20,6 +20,8 @@ struct Provides {
 /// The catalog's `modules`.
 struct ModuleFacts {
   std::map<std::string, std::string> projects;  // The well-known project that has a module.
+  /// By pattern: the module that must be imported before one that links to such a library.
+  std::map<std::string, std::string> loaders;
   Strings not_projects;   // Names of modules that people mistake for their projects' names.
   Strings assumed;        // Modules that libraries import as if every Python had them.
   Strings not_libraries;  // Top-level folders that come with a wheel by accident.
@@ -28,6 +30,9 @@ struct ModuleFacts {
   Strings no_driver;
   Strings no_network;
 };
+
+/// The project that the catalog knows for a module, or for a package above it.
+std::optional<std::string> well_known_project(const ModuleFacts& facts, std::string module);
 
 /// The manifest's table, then the catalog's.
 std::array<const std::map<std::string, Strings>*, 2> provides_tables(const Request& request);
@@ -59,6 +64,15 @@ void place_kernel(Layout& layout);
 
 /// The layout's Python. Throws if it has none.
 const Interpreter& interpreter(const Layout& layout, const std::string& needed_by);
+
+inline bool is_binary(std::string_view path) {
+  return path.ends_with(".so") || path.contains(".so.") || path.ends_with(".pyd") ||
+         path.ends_with(".dll");
+}
+
+/// Ends the name of the folder, among the installed packages, that has the binaries of an editable
+/// project. They lie there as they do in the project's packages.
+constexpr std::string_view kBuiltSuffix = ".built";
 
 /// Python may rewrite or delete these.
 inline bool is_bytecode(std::string_view path) {

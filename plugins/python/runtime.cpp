@@ -85,10 +85,12 @@ void read_provides(const Yaml& root, Sections& sections) {
 void read_modules(const Yaml& root, Sections& sections) {
   const Yaml& section =
       root["modules"].only({"projects", "same_name", "not_projects", "assumed", "not_libraries",
-                            "no_display", "no_driver", "no_network"});
+                            "no_display", "no_driver", "no_network", "loaders"});
   auto& facts = sections.edit<ModuleFacts>();
   for (const Yaml& module : section["projects"].members())
     facts.projects[module.key] = module.text();
+  for (const Yaml& library : section["loaders"].members())
+    facts.loaders[library.key] = library.text();
   for (const std::string& module : section["same_name"].texts())
     facts.projects[module] = fold_name(module);
   for (const auto& [key, list] : {std::pair{"not_projects", &facts.not_projects},

@@ -20,6 +20,7 @@ class Lab(User):
 
     def __init__(self, root, style, stack):
         super().__init__(root, {"BUILD_LOG": str(root / "builds")})
+        (root / "builds").touch()  # A build finds it above its own folder.
         self.with_standin_driver()
         self.pool = Pool(root / "mirror")
         self.server = stack.enter_context(serve(self.pool.root, style))
@@ -63,8 +64,7 @@ class Lab(User):
         return self.pool.pypi / file
 
     def builds(self):
-        log = self.root / "builds"
-        return log.read_text().split() if log.exists() else []
+        return (self.root / "builds").read_text().split()
 
     def _stock_conda(self, file, data, record):
         file = self.pool.key(record["subdir"], file)

@@ -176,13 +176,16 @@ def test_a_variable_is_passed_on_at_run_time(lab):
     assert files_with_secret(lab) == []
 
 
-def test_a_failed_build_shows_no_secret_of_the_callers(lab):
+@pytest.mark.parametrize("value", ["{from_env: VAULT}", SECRET])
+def test_a_failed_build_shows_and_stores_no_secret(lab, value):
     project = packages.project("mine", "1.0")
     project["backend.py"] = "import os; raise SystemExit('refused ' + os.environ['MY_API_KEY'])"
     for name, text in project.items():
         lab.write(text.encode(), f"mine/{name}")
-    lab.with_python().variables["MY_API_KEY"] = SECRET
-    assert "refused ***" in lab.fails(1, "pip: [./mine]")
+    lab.with_python().variables["VAULT"] = SECRET
+    error = lab.fails(1, f"pip: [./mine]\nbuild: {{mine: {{env: {{MY_API_KEY: {value}}}}}}}", "-v")
+    assert "refused ***" in error and SECRET not in error
+    assert files_with_secret(lab) == []
 
 
 def test_an_installers_password_is_neither_shown_nor_stored(lab):

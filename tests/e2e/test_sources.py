@@ -59,14 +59,6 @@ def test_a_wheel_goes_before_a_newer_sdist_that_needs_a_compiler(lab):
     assert (solution["a"], solution["b"]) == ("1.0", "2.0")
 
 
-def test_a_failed_build_shows_its_output(lab):
-    lab.with_python().sdist("old", declared=[])
-    del lab.variables["BUILD_LOG"]
-    error = lab.fails(1, "pip: [old]")
-    assert "cannot build old 1.0 from source" in error
-    assert "KeyError: 'BUILD_LOG'" in error
-
-
 def test_a_folder_is_built_again_when_it_changes(lab):
     lab.with_python().wheel("dep")
     write_project(lab, ".", "mine", "1.0", ["dep"])

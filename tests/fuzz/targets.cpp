@@ -10,9 +10,9 @@
 #include "engine/lock/lock.hpp"
 #include "engine/manifest/manifest.hpp"
 #include "engine/values/version_range.hpp"
+#include "plugins/binaries/binary.hpp"
 #include "plugins/conda/outline.hpp"
 #include "plugins/conda/spec.hpp"
-#include "plugins/loader/binary.hpp"
 #include "plugins/nvidia/unpack.hpp"
 #include "plugins/pypi/file_name.hpp"
 #include "plugins/pypi/index.hpp"
@@ -62,15 +62,15 @@ void markers(std::string_view bytes) {
 }
 
 void binary(std::string_view bytes) {
-  const auto binary = loader::Binary::parse(bytes);
+  const auto binary = Binary::parse(bytes);
   if (!binary) return;
-  binary->symbols(loader::Binary::Symbols::Defined);
-  binary->symbols(loader::Binary::Symbols::Needed);
-  loader::GpuCode().add(binary->fatbin);
+  binary->symbols(Binary::Symbols::Defined);
+  binary->symbols(Binary::Symbols::Needed);
+  GpuCode().add(binary->fatbin);
 }
 
 void fatbin(std::string_view bytes) {
-  loader::GpuCode().add(Fields{bytes});
+  GpuCode().add(Fields{bytes});
 }
 
 void runfile(std::string_view bytes) {

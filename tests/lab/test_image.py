@@ -72,7 +72,7 @@ def test_an_image_is_the_same_on_another_day_path_and_umask(user, base):
 
     other = User(
         user.root / "else where",
-        user.server.variables | {"TZ": "Asia/Tokyo", "BUILD_LOG": "/dev/null"},
+        user.server.variables | {"TZ": "Asia/Tokyo"},
     )
     other.with_standin_driver()
     for file in user.folder.glob("*.*"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
 import tomllib
@@ -63,6 +64,14 @@ class DatedPool(Pool):
         self.stock(f"{requirements} setuptools", python, f"--exclude-newer={successor['day']}")
         self.stock(f"{requirements} pip setuptools wheel", python)
 
+    def stock_source(self, name: str, version: str, python: str) -> str:
+        """A source distribution alone, none of whose code is run. Returns its day."""
+        settings = self.root / "uv.toml"
+        settings.write_text(f"[[dependency-metadata]]\nname = '{name}'\nversion = '{version}'\n")
+        options = ["--no-deps", f"--no-binary={name}", f"--config-file={settings}"]
+        day: str = self.stock(f"{name}=={version}", python, *options)[0]["day"]
+        return day
+
     def _download(self, package: Record, python: str) -> Record:
         wheels = package.get("wheels", [])
         files = wheels or [package["sdist"]]
@@ -72,7 +81,12 @@ class DatedPool(Pool):
             pip = [str(self.python(python)), "-m", "pip", "download", "-q", "--no-cache-dir"]
             pip += ["--no-deps", "--only-binary" if wheels else "--no-binary", package["name"]]
             pin = "{name}=={version}".format(**package)
-            subprocess.run([*pip, "-d", self.pypi, pin], check=True, stdout=sys.stderr)
+            variables = dict(os.environ)
+            if not wheels:
+                pip += ["--use-pep517", "--no-build-isolation"]
+                variables["PYTHONPATH"] = str(Path(__file__).with_name("stub"))
+            command = [*pip, "-d", str(self.pypi), pin]
+            subprocess.run(command, check=True, stdout=sys.stderr, env=variables)
         return {
             "name": package["name"],
             "version": package["version"],

@@ -61,8 +61,7 @@ def fill(root: Path, example: str) -> None:
 def _locked_packages(lock: Path) -> list[Record]:
     """Those of a committed lock, which the registries' newest versions may have left behind."""
     solutions = json.loads(lock.read_text())["solutions"].values() if lock.exists() else []
-    packages = [package for solution in solutions for package in solution["packages"]]
-    return packages + [tool for package in packages for tool in package.get("build_with", [])]
+    return _with_tools([package for solution in solutions for package in solution["packages"]])
 
 
 def micromamba(pool: Pool, *arguments: str) -> str:
@@ -139,8 +138,17 @@ def _download_conda_files(pool: Pool, manifest: str, locked: list[Record]) -> No
         copy.write_text(re.sub(r"  - https://.*", "", manifest))
         variables = os.environ | server.variables | {"TFPROV_HOME": f"{scratch}/home"}
         plan = subprocess.check_output([TFPROV, "plan", "--json", copy], env=variables)
-    subdir = json.loads(plan)["target"].split("/")[0]
-    picked = {p["file"] for p in json.loads(plan)["packages"] + locked if p["source"] == "conda"}
+    download_planned(pool, json.loads(plan), locked)
+
+
+def _with_tools(packages: list[Record]) -> list[Record]:
+    return packages + [tool for p in packages for tool in _with_tools(p.get("build_with", []))]
+
+
+def download_planned(pool: Pool, plan: Record, locked: list[Record]) -> None:
+    """Fetches the conda files of a plan, with those of its builds."""
+    subdir = plan["target"].split("/")[0]
+    picked = {p["file"] for p in _with_tools(plan["packages"]) + locked if p["source"] == "conda"}
     picked = {key if (key := pool.key(subdir, file)) in pool.records else file for file in picked}
     missing = sorted(file for file in picked if not (pool.conda / file).exists())
     for file in missing:

@@ -87,6 +87,21 @@ STOCK = {
         f"python3.{minor}": Stock(f"3.{minor}", manifest=f"conda: [python=3.{minor}]")
         for minor in range(6, 14)
     },
+    # Only the records: each test fetches the files that its own plan has.
+    **{
+        f"compilers-{name}": Stock(
+            "3.11",
+            (*specs.split(), "libxcrypt", "libstdcxx-ng", "make", "ninja"),
+            manifest="conda: [python=3.11]",
+        )
+        for name, specs in {
+            "11": "gxx_linux-64=11 sysroot_linux-64=2.28",
+            "12.1": "cuda-nvcc=12.1 cuda-cuobjdump",
+            "12.8": "cuda-nvcc=12.8 gxx_linux-64=13 cuda-cuobjdump",
+            "13": "cuda-nvcc=13.2 gxx_linux-64=13",
+            "others": "cmake<4 pkg-config rust gfortran_linux-64=13 zlib",
+        }.items()
+    },
     "onnxruntime-cuda": Stock(
         "3.10",
         ("cudatoolkit=11.8", "cudnn=8"),

@@ -36,7 +36,7 @@ def test_tensorflow_1_3_then_a_change_and_a_rollback(on_windows):
 
 def test_python_3_9_finds_dlls_and_builds_from_source_in_an_odd_folder(on_windows):
     user = on_windows("windows-python")
-    user.variables |= {"TFPROV_HOME": str(user.root / "ö家한 x"), "BUILD_LOG": "builds"}
+    user.variables |= {"TFPROV_HOME": str(user.root / "ö家한 x")}
     user.write(compiled("int answer(void) { return 42; }", "-shared"), "dlls/helper.dll")
     for name, content in packages.project("mine", "1.0").items():
         user.write(content, f"mine/{name}")

@@ -1,8 +1,8 @@
-#include "plugins/loader/binary.hpp"
+#include "plugins/binaries/binary.hpp"
 
 #include <functional>
 
-namespace tfprov::loader {
+namespace tfprov {
 namespace {
 
 constexpr uint64_t kMostEntries = 1 << 16;  // Bounds every walk through a damaged file.
@@ -115,6 +115,10 @@ Binary parse_pe(Fields file, Fields header) {
   return binary;
 }
 
+uint64_t number_of(std::string_view capability) {
+  return parse_number(replace_all(capability, ".", "")).value_or(0);
+}
+
 }  // namespace
 
 std::optional<Binary> Binary::parse(std::string_view bytes) {
@@ -150,4 +154,14 @@ void GpuCode::add(Fields fatbin) {
   }
 }
 
-}  // namespace tfprov::loader
+bool GpuCode::has_machine_code_for(std::string_view capability) const {
+  const uint64_t own = number_of(capability);
+  return std::ranges::any_of(
+      machine_code, [&](uint64_t built) { return built / 10 == own / 10 && built <= own; });
+}
+
+bool GpuCode::has_ptx_for(std::string_view capability) const {
+  return !ptx.empty() && *ptx.begin() <= number_of(capability);
+}
+
+}  // namespace tfprov

@@ -8,7 +8,7 @@
 #include "base/fields.hpp"
 #include "base/text.hpp"
 
-namespace tfprov::loader {
+namespace tfprov {
 
 /// What an 64-bit ELF or PE file tells the loader. Its views are into the file's bytes.
 struct Binary {
@@ -38,6 +38,10 @@ struct GpuCode {
   std::set<uint64_t> ptx{};
 
   void add(Fields fatbin);
+  bool empty() const { return machine_code.empty() && ptx.empty(); }
+  /// These two take a capability as the catalog writes it, such as 6.1.
+  bool has_machine_code_for(std::string_view capability) const;
+  bool has_ptx_for(std::string_view capability) const;
 };
 
-}  // namespace tfprov::loader
+}  // namespace tfprov
