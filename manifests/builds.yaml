@@ -1,4 +1,4 @@
-# How Python projects are built from source. docs/catalog.md describes the keys.
+# How Python projects are built from source. docs/building.md describes what comes of it.
 catalog: 1
 
 # Only here for their anchors.
@@ -9,6 +9,8 @@ scripts:
 builds:
   # A source gets a toolchain if it has one of `files` and its build scripts have one of `mentions`,
   # or once a build has failed for the lack of one of `programs`, or with one of `shows`.
+  # It comes by the first of `ways` whose packages exist, or else from the machine, unless it is `required`.
+  # `runtime` has what the stack then needs, for sources with those files.
   toolchains:
     c:
       title: a C and C++ compiler
@@ -88,13 +90,14 @@ builds:
       runtime: {conda:libgfortran5: [.f, .f90, .f95]}
       remedy: use a conda channel that has gfortran, or install it on this machine
 
+  # With the toolchains' `files`, these are the sources whose change has an editable project built again.
   headers: [.h, .hh, .hpp, .hxx, .cuh, .inl, .inc, .pxd, .pxi, .rs, .cmake, .in, Cargo.lock, meson.build, Makefile]
 
   # What is built against one of these runs only with that very version.
   frameworks: [torch, tensorflow, jaxlib]
   binding: [numpy]
   # A build chooses these by itself, whatever the stack has.
-  independent: [setuptools, wheel, pip, packaging]
+  independent: [pypi:setuptools, pypi:wheel, pypi:pip, pypi:packaging, conda:ld_impl_*]
 
   # Tools are never older than this, since earlier setuptools has no build backend.
   earliest_day: 2019-06-01

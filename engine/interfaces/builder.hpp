@@ -28,8 +28,8 @@ struct BuildQuery {
 struct ToolPackage {
   PackageKey key;
   VersionRange versions{};
-  VersionRange preferred{};
-  bool is_optional = false;  // It is left out if its source has none.
+  std::vector<VersionRange> preferred{};  // Each narrows the one before, if it can.
+  bool is_optional = false;               // It is left out if its source has none.
 };
 
 /// Compilers or other programs for a build.
@@ -48,9 +48,10 @@ struct BuildNeeds {
   /// The stack's own versions of these are used whatever the requirements say, since the result
   /// is bound to them.
   Strings binding{};
-  Strings independent{};  // These are chosen without regard to the stack's versions.
-  Strings products{};     // Those of the stack that the build sees, asked for or not.
-  BuildSpec spec{};       // All but the packages, and `from_machine`.
+  /// Patterns for `source:name`. These are chosen without regard to the stack's versions.
+  Strings independent{};
+  Strings products{};  // Those of the stack that the build sees, asked for or not.
+  BuildSpec spec{};    // All but the packages, and `from_machine`.
 };
 
 struct BuildJob {

@@ -84,7 +84,8 @@ void add_toolchain(const Toolchain& toolchain, Universe& universe, Problem& prob
   for (const ToolPackage& tool : *way) {
     if (!exists(tool)) continue;
     problem.wants.push_back({select_versions(tool.key, tool.versions), {"its build"}});
-    problem.preferences[tool.key].push_back(select_versions(tool.key, tool.preferred));
+    for (const VersionRange& versions : tool.preferred)
+      problem.preferences[tool.key].push_back(select_versions(tool.key, versions));
   }
 }
 
@@ -209,11 +210,11 @@ class BuildResolver {
       const auto& [key, own] = entry;
       // The stack may have only some parts of a toolkit, where a build needs others.
       if (own == key_of(package) || key.source == request_.catalog.place_source) return true;
-      if (key.source != package.source) return false;
+      const bool is_independent = glob_match_any(needs.independent, key.source + ":" + key.name);
+      if (key.source != package.source) return is_independent;
       const bool is_users_own =
           key == own && !solution_.find({key.source, key.name})->origin.empty();
-      return !is_users_own &&
-             (has(needs.independent, key.name) || (!everything && !fixed.contains(own)));
+      return !is_users_own && (is_independent || (!everything && !fixed.contains(own)));
     });
     return settled;
   }

@@ -31,9 +31,9 @@ def link_with_the_builds_compiler():
     # type: () -> None
     """Python's own flags name the compiler and the system root of the machine that built it."""
     for name, compiler in (("LDSHARED", "CC"), ("LDCXXSHARED", "CXX")):
-        command, own = (sysconfig.get_config_var(key) or "" for key in (name, compiler))
-        if own and command.startswith(own) and compiler in os.environ:
-            flags = re.sub(r" -Wl,--sysroot=/(?!\S)| -B \S+", "", command[len(own) :])
+        program, _, flags = (sysconfig.get_config_var(name) or "").partition(" ")
+        if program and compiler in os.environ:
+            flags = re.sub(r" -Wl,--sysroot=/(?!\S)| -B \S+", "", " " + flags)
             os.environ.setdefault(name, os.environ[compiler] + flags)
 
 

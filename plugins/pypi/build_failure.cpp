@@ -24,7 +24,7 @@ bool shows_any(std::string_view output, const Strings& texts) {
 /// The first error of a compiler or a linker, with the lines that show its place.
 std::string compiler_error(std::string_view output) {
   constexpr size_t kMostLines = 4;
-  constexpr size_t kLongestLine = 400;
+
   static const Strings kErrors{"*:*: error: *",
                                "*: fatal error: *",
                                "*(*): error*",
@@ -34,7 +34,7 @@ std::string compiler_error(std::string_view output) {
                                "ptxas fatal*",
                                "ptxas*error*",
                                "*undefined reference to*",
-                               "*cannot find -l*",
+                               "*ld: cannot find *",
                                "error[E*",
                                "CMake Error*",
                                "*.pyx:*:*: *",
@@ -44,8 +44,24 @@ std::string compiler_error(std::string_view output) {
     const bool is_error = lines.empty() && glob_match_any(kErrors, line) &&
                           !lower(line).contains("warning") && !line.starts_with("performance hint");
     if (!lines.empty() && (!line.starts_with(' ') || lines.size() == kMostLines)) break;
-    if (is_error || !lines.empty()) lines.emplace_back(line.substr(0, kLongestLine));
+    if (is_error || !lines.empty()) lines.emplace_back(line);
   }
+  return join(lines, "\n");
+}
+
+/// Without the build's own folders, and without the ends of long command lines.
+std::string shortened(const std::string& text, const BuildJob& job) {
+  constexpr size_t kLongestLine = 300;
+  const std::string plain =
+      replace_all(replace_all(text, (job.scratch / "source" / "").string(), ""),
+                  (job.scratch / "tools" / "").string(), "");
+  Strings lines;
+  for (const std::string_view line : words(plain, "\n"))
+    lines.push_back(
+        line.size() <= kLongestLine
+            ? std::string(line)
+            : fmt::format("{} ...",
+                          line.substr(0, std::min(line.rfind(' ', kLongestLine), kLongestLine))));
   return join(lines, "\n");
 }
 
@@ -252,12 +268,10 @@ Lesson BuildDoctor::learn(const BuildJob& job, const BackendFailure& failure) {
   const std::string shown = !error.empty()           ? error
                             : failure.output.empty() ? failure.ending
                                                      : last_lines(failure.output, kLinesShown);
-  Diagnostic diagnostic{
-      .what = fmt::format("cannot build {} from source", package.label()),
-      .cause = fmt::format("{}\nthe whole log is {}",
-                           trim(replace_all(shown, (job.scratch / "source" / "").string(), "")),
-                           native_text(failure.log)),
-      .remedy = diagnosis.remedy};
+  Diagnostic diagnostic{.what = fmt::format("cannot build {} from source", package.label()),
+                        .cause = fmt::format("{}\nthe whole log is {}", trim(shortened(shown, job)),
+                                             native_text(failure.log)),
+                        .remedy = diagnosis.remedy};
 
   std::optional<Lesson> lesson = diagnosis.lesson;
   if (lesson && has(history.demands, lesson->demand())) lesson.reset();

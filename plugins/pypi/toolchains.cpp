@@ -17,11 +17,14 @@ ToolPackage tool_in(const ToolFacts& tool, const Placeholders& values, const std
   const auto range = [&](const std::string& text) {
     return VersionRange::parse(filled(text, values)).value_or(VersionRange());
   };
-  const auto earlier =
-      day.empty() ? tool.preferred_before.end() : tool.preferred_before.upper_bound(day);
-  return {key_of(filled(tool.package, values)), range(tool.versions),
-          range(earlier == tool.preferred_before.end() ? tool.preferred : earlier->second),
-          tool.is_optional};
+  ToolPackage package{key_of(filled(tool.package, values)),
+                      range(tool.versions),
+                      {range(tool.preferred)},
+                      tool.is_optional};
+  for (const auto& [month, versions] : tool.preferred_before) {
+    if (!day.empty() && day < month) package.preferred.push_back(range(versions));
+  }
+  return package;
 }
 
 /// The limits on GCC that the catalog's rules have for this nvcc, and the headers of the stack's

@@ -419,6 +419,10 @@ def test_every_example_is_planned(lab, example):
     ]:
         file, data = packages.wheel(name, version, tag=f"cp35-cp35m-{tag}")
         lab.write(data, f"downloads/{file}")
+    if (setup := (REPOSITORY / example).with_name("setup.py")).exists():
+        lab.write(setup.read_bytes(), "setup.py")
+        lab.wheel("setuptools", "80.0")
+        lab.wheel("wheel")
     text = (REPOSITORY / example).read_text()
     report = plan(lab, text)
     assert report["target"].startswith("win-64" if "windows" in example else "linux-64")

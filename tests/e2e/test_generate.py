@@ -16,6 +16,7 @@ PLACES = [
     "stack: {cuda: X}",
     "archives: [X]",
     "env: {A: X}",
+    "build: {a: X}",
     "installers: [X]",
     "target: X",
     "sources: X",

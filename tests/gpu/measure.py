@@ -1,4 +1,5 @@
 """Times the probe beside PyTorch and beside cuBLAS itself, on this Python's CUDA libraries.
+Then it times a cold install of PyTorch, beside uv if that is on the PATH.
 
 With the `lib` folder of a CUDA 10.0 as its argument, it also says what the probe makes of that.
 """
@@ -6,11 +7,16 @@ With the `lib` folder of a CUDA 10.0 as its argument, it also says what the prob
 from __future__ import annotations
 
 import ctypes
+import os
+import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 from pathlib import Path
+
+from tests.gpu import local_mirror
 
 TFPROV = Path(__file__).resolve().parents[2] / "build" / "tfprov"
 SIZE = 10_000
@@ -60,6 +66,32 @@ def cublas_directly(cudart: str, cublas: str, size: int) -> float:
     return 2e-12 * size**3 / min(times)
 
 
+def time_cold_installs() -> None:
+    """From local files, with an empty cache each time. tfprov flushes to disk, and uv does not."""
+    variables = os.environ | local_mirror.variables()
+    python = Path(sys.executable).resolve()
+    commands = {
+        "tfprov": f"{TFPROV} apply --no-verify stack.yaml",
+        "tfprov with its checks": f"{TFPROV} apply stack.yaml",
+        "uv": f"uv pip install --no-config --python {python} --cache-dir cache --target site "
+        f"--index-url {variables['TFPROV_PYPI_INDEX']} torch numpy pip",
+    }
+    for name, command in commands.items():
+        if not shutil.which(command.split()[0]):
+            print(f"Cold install, {name}: skipped, since it is not installed.")
+            continue
+        seconds = []
+        for _ in range(3):
+            with tempfile.TemporaryDirectory() as folder:
+                Path(folder, "stack.yaml").write_text('stack: {pytorch: "*"}\npip: [numpy]')
+                own = variables | {"TFPROV_HOME": f"{folder}/home"}
+                os.sync()
+                start = time.perf_counter()
+                subprocess.run(command.split(), cwd=folder, env=own, check=True, capture_output=True)
+                seconds.append(time.perf_counter() - start)
+        print(f"Cold install on {os.cpu_count()} cores, {name}: {sorted(seconds)[1]:.1f} s.")
+
+
 def main() -> None:
     files = find_libraries(
         Path(sysconfig.get_path("purelib"), "nvidia"), ("cudart", "cublas", "cudnn")
@@ -79,6 +111,8 @@ def main() -> None:
         f"The probe: {probe:.3g} TFLOP/s. cuBLAS: {direct:.3g}. "
         f"Ratio {probe / direct:.3f}; goal 0.95 to 1.05."
     )
+
+    time_cold_installs()
 
     if not sys.argv[1:]:
         print("CUDA 10.0: skipped, since no folder of it was given.")

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -36,7 +37,7 @@ class DatedPool(Pool):
 
     def stock(self, requirements: str, python: str, *options: str) -> list[Record]:
         """`options` go to uv, which chooses the versions. Returns what it chose."""
-        note = self.root / "sets" / "_".join([requirements, python, *options]).replace("/", "")
+        note = self.root / "sets" / sha256(repr([requirements, python, options]).encode()).hexdigest()
         if note.exists():
             known: list[Record] = json.loads(note.read_text())
             return known

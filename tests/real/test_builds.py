@@ -91,7 +91,7 @@ def test_an_operator_is_built_for_each_gpu_and_pytorch_and_travels_in_a_bundle(u
     other.pool = user.pool
     report = other.json("apply", user.root / "stack.bundle")
     assert built(report) == []
-    assert other.python(COMPUTE, user.root / "stack.bundle") == "[4.0, 7.0]"
+    assert other.python(COMPUTE, report["name"]) == "[4.0, 7.0]"
 
 
 def test_pytorch_compiles_at_run_time_in_a_stack_with_nvcc(user):

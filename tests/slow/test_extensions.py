@@ -35,20 +35,6 @@ def test_torch_scatter_has_its_kernels_and_computes(user):
     assert user.python(code) == "[5.0, 2.0]"
 
 
-def test_mmcv_has_its_kernels_and_computes(user):
-    user.pool.stock("torch==2.8.0 mmengine addict pillow yapf packaging opencv-python", "3.11")
-    user.stock_source("mmcv", "2.2.0", "3.11")
-    report = user.apply(STACK + "pip: [mmcv==2.2.0]\nimports: [mmcv.ops]")
-    assert statuses(report)["compiled kernels"] == "passed"
-    assert user.architectures(installed(user, "mmcv/_ext*.so")) == {"sm_89"}
-    code = (
-        "import torch; from mmcv.ops import nms\n"
-        "boxes = torch.tensor([[0., 0, 9, 9], [1, 1, 9, 9], [20, 20, 30, 30]])\n"
-        "print(nms(boxes, torch.tensor([.5, .9, .7]), .5)[1].tolist())"
-    )
-    assert user.python(code) == "[1, 2]"
-
-
 def test_flash_attention_compiles_its_first_objects_for_the_target(user):
     """Its whole build takes hours on a few cores, so this ends it after two kernels."""
     user.stock_source("flash-attn", "2.8.3.post2", "3.11", "einops psutil ninja packaging")

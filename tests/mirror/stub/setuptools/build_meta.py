@@ -1,13 +1,15 @@
-"""A build backend that only repeats PKG-INFO, so that pip downloads a source without running it."""
+"""A build backend that only names the source, so that pip downloads it without running it."""
 
-import shutil
+import email
 from pathlib import Path
 
 
 def prepare_metadata_for_build_wheel(folder: str, config_settings: object = None) -> str:
-    info = Path(folder, "source.dist-info")
+    own = email.message_from_bytes(Path("PKG-INFO").read_bytes())
+    info = Path(folder, own["Name"].replace("-", "_") + ".dist-info")
     info.mkdir()
-    shutil.copy("PKG-INFO", info / "METADATA")
+    text = f"Metadata-Version: 2.1\nName: {own['Name']}\nVersion: {own['Version']}\n"
+    (info / "METADATA").write_text(text)
     return info.name
 
 
