@@ -50,14 +50,27 @@ else()
   set(system_libraries OpenSSL::Crypto ${CMAKE_DL_LIBS})
 endif()
 
+function(reuse_headers target)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM base)
+  endif()
+endfunction()
+
 # One library for each layer. tests/e2e/test_layers.py holds the order of their folders.
 function(add_part name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "(/main|-${other_system})\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
+  # With CMAKE_UNITY_BUILD, the files of each folder are compiled as one, which takes far less time.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH group)
+    cmake_path(GET group FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
   if(NOT name STREQUAL base)
-    target_precompile_headers(${name} REUSE_FROM base)
+    reuse_headers(${name})
   endif()
 endfunction()
 

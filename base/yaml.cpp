@@ -228,7 +228,7 @@ std::string Yaml::text_or(const std::string& fallback) const {
 }
 
 std::string suggest(std::string_view word, const Strings& known) {
-  if (const auto near = nearest(word, known)) return fmt::format("did you mean `{}`?", *near);
+  if (const auto close = nearest(word, known)) return fmt::format("did you mean `{}`?", *close);
   return "use one of: " + join(known, ", ");
 }
 

@@ -28,9 +28,15 @@ rules:
     reason: nvcc needs Visual Studio's compiler, which is not installed with it
   nvcc-home:
     when: {cuda-nvcc: "*"}
+    platform: linux-*
     env: {CUDA_HOME: "${prefix}", CUDA_PATH: "${prefix}"}
     reason: build systems look for nvcc there
 
+  nvcc-home-on-windows:
+    when: {cuda-nvcc: "*"}
+    platform: win-64
+    env: {CUDA_HOME: "${prefix}/Library", CUDA_PATH: "${prefix}/Library"}
+    reason: build systems look for nvcc there
   nvcc-8-gcc:
     {when: {cuda: "8"}, part: nvcc, limit: {gxx_linux-64: "<=5"}, reason: its nvcc refuses later ones}
   nvcc-9.1-gcc:

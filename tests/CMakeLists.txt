@@ -3,7 +3,8 @@ find_package(doctest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources} fuzz/targets.cpp)
 target_link_libraries(unit_tests PRIVATE cli doctest::doctest)
-target_precompile_headers(unit_tests REUSE_FROM base)
+reuse_headers(unit_tests)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD OFF)
 set_source_files_properties(unit/vectors_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             TFPROV_SHARED_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 

@@ -43,7 +43,8 @@ struct Toolchain {
 
 /// What the resolver must find for a build.
 struct BuildNeeds {
-  Strings requirements;  // As its source writes them.
+  Strings requirements;           // As its source writes them.
+  Strings likely_requirements{};  // It goes without these if they cannot all be had.
   std::vector<Toolchain> toolchains{};
   /// The stack's own versions of these are used whatever the requirements say, since the result
   /// is bound to them.

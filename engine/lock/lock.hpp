@@ -28,7 +28,7 @@ struct LockedPackage;
 
 /// All that a package is built with, beside its source.
 struct BuildSpec {
-  std::vector<LockedPackage> tools{};  // Only the build has these. They may be built in turn.
+  std::vector<LockedPackage> tools;  // Only the build has these. They may be built in turn.
   /// The stack's own packages that the build sees. A lock of format 1 does not list them, and has
   /// only `tools`.
   std::optional<std::vector<PackageRef>> from_stack{};

@@ -186,7 +186,9 @@ void Learner::try_another(const CheckResult& failure, const std::string& otherwi
   if (is_trying() || !faults.empty())
     progress_.say(fmt::format("Checking {} ... failed: {}", failure.name, symptom));
 
-  if (reasons_.insert(reason).second) {
+  // A package that was added may lack the module too, and then it is a suspect.
+  const bool lacks_a_package = !faults.empty() && faults[0].kind == Fault::Kind::Missing;
+  if (reasons_.emplace(reason, lacks_a_package).second) {
     obstacles_.push_back({reason, lessons_, ideas_for(faults, reason)});
   } else if (latest_.lesson.reason == reason) {
     plan_step_further(latest_.steps_back + 1);

@@ -59,7 +59,7 @@ class Learner {
   std::vector<Obstacle> obstacles_;  // The latest last.
   Idea latest_;
   std::vector<Lesson> lessons_;  // Of the current solution.
-  std::set<std::string> reasons_;
+  std::set<std::pair<std::string, bool>> reasons_;
   std::set<Strings> package_sets_;
   Strings tried_;
   Strings too_large_;

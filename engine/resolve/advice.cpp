@@ -7,7 +7,7 @@ namespace {
 
 using Ground = Objection::Ground;
 
-std::string place_of(const StackEntry& entry) {
+std::string place_of_entry(const StackEntry& entry) {
   return fmt::format("{}:{}", entry.where.file, entry.where.line);
 }
 
@@ -79,7 +79,7 @@ std::string offer(const Compatibility& compatibility, Strings lines) {
 [[noreturn]] void refuse(const Compatibility& compatibility, const StackEntry& entry,
                          const VersionRange& release, const Objection& objection) {
   Strings causes{
-      fmt::format("{} asks for {} {}", place_of(entry), entry.name, entry.versions.text())};
+      fmt::format("{} asks for {} {}", place_of_entry(entry), entry.name, entry.versions.text())};
   std::string what =
       fmt::format("{} {} cannot run on the target's {}", entry.name, entry.versions.text(),
                   objection.ground == Ground::Gpu      ? "GPU"
@@ -91,12 +91,12 @@ std::string offer(const Compatibility& compatibility, Strings lines) {
                                     : nullptr) {
     what = fmt::format("{} {} does not work with {} {}", entry.name, entry.versions.text(),
                        other->name, other->versions.text());
-    causes.push_back(
-        fmt::format("{} asks for {} {}", place_of(*other), other->name, other->versions.text()));
+    causes.push_back(fmt::format("{} asks for {} {}", place_of_entry(*other), other->name,
+                                 other->versions.text()));
     remedy = fmt::format("change {} ({}) to {}, or remove it and it is derived", other->name,
-                         place_of(*other), as_yaml(objection.instead.versions));
+                         place_of_entry(*other), as_yaml(objection.instead.versions));
     for (const Build* fitting : neighbours(compatibility, entry, false)) {
-      remedy += fmt::format("\nor change {} ({}) to {}", entry.name, place_of(entry),
+      remedy += fmt::format("\nor change {} ({}) to {}", entry.name, place_of_entry(entry),
                             as_yaml(fitting->versions));
     }
   } else {

@@ -222,13 +222,17 @@ class BuildResolver {
   BuildSpec solve_build(const LockedPackage& package, const BuildNeeds& needs,
                         const std::vector<LockedPackage>& pins) const {
     std::string cause;
-    for (const bool everything : {true, false}) {
+    const Strings all = concatenated({needs.requirements, needs.likely_requirements});
+    for (const auto& [requirements, everything] : {std::pair{&all, true},
+                                                   {&all, false},
+                                                   {&needs.requirements, true},
+                                                   {&needs.requirements, false}}) {
       const Settled settled = settled_for(package, needs, everything);
       const Strings none;
       Universe universe;
       for (const std::string& name : plugins_.sources()) {
         const SourceQuery query{universe, pins, pins,
-                                name == package.source ? &needs.requirements : &none};
+                                name == package.source ? requirements : &none};
         universe.add(name, std::make_unique<StackFirst>(name, plugins_.finder(name).source(query),
                                                         settled, graph_));
       }

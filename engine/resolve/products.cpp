@@ -7,7 +7,7 @@
 namespace tfprov {
 namespace {
 
-PackageKey key_of(const Provider& provider) {
+PackageKey provider_key(const Provider& provider) {
   return {provider.source, provider.package};
 }
 
@@ -52,7 +52,7 @@ class ProductSource final : public Source {
   void prefetch_listing(const std::string& name) override {
     if (const Product* product = catalog_.product(name)) {
       for (const Provider* provider : usable_providers(*product))
-        universe_.prefetch(key_of(*provider));
+        universe_.prefetch(provider_key(*provider));
     }
   }
 
@@ -68,7 +68,7 @@ class ProductSource final : public Source {
     for (const bool prereleases : {false, true}) {
       for (const Provider* provider : usable_providers(*product)) {
         std::set<std::string> seen;
-        for (const Candidate& candidate : universe_.listing(key_of(*provider)).candidates) {
+        for (const Candidate& candidate : universe_.listing(provider_key(*provider)).candidates) {
           const std::string& version = candidate.version;
           if (candidate.prerelease != prereleases || candidate.is_alias ||
               !offers(*provider, version) || !seen.insert(version).second)
@@ -76,7 +76,7 @@ class ProductSource final : public Source {
           listing.candidates.push_back({version, provider->id(), prereleases});
           provider_of.push_back(provider);
           meanings.push_back(own_candidates(
-              {key_of(*provider), "==" + version,
+              {provider_key(*provider), "==" + version,
                [version](const Candidate& c) { return c.version == version; }, "identity"}));
         }
       }
@@ -191,7 +191,7 @@ class ProductSource final : public Source {
           .first->second.add(i);
     }
     listing.rules.push_back({.subject = rivals,
-                             .when = {own_candidates({key_of(provider), provider.package})},
+                             .when = {own_candidates({provider_key(provider), provider.package})},
                              .kind = Rule::Kind::Unusable,
                              .reason = fmt::format("that would install {} twice", product.name)});
     if (own.empty()) return;

@@ -58,7 +58,8 @@ const LockedPackage* Supplier::find_in_stack(
 }
 
 std::optional<Lesson> Supplier::build(const LockedPackage& package, const Solution& solution,
-                                      const std::vector<StoredPackage>& inputs) const {
+                                      const std::vector<StoredPackage>& inputs,
+                                      bool replaces) const {
   progress_.say(fmt::format("Building {} from source{}", package.label(),
                             package.incomplete ? " to learn its dependencies" : ""));
   const BuildFolder folder(store_);
@@ -93,7 +94,9 @@ std::optional<Lesson> Supplier::build(const LockedPackage& package, const Soluti
     return lesson ? FileList() : std::get<FileList>(std::move(outcome));
   });
   if (lesson) return lesson;
-  if (store_.contains(key)) store_.discard(key);
+  // Otherwise an entry that another process has built meanwhile stays, since that may be linking
+  // it.
+  if (replaces && store_.contains(key)) store_.discard(key);
   batch.commit();
   return std::nullopt;
 }
@@ -120,7 +123,7 @@ std::variant<StoreEntry, Lesson> Supplier::built(const LockedPackage& package,
       if (lesson_in(outcome)) return outcome;
       inputs.push_back({*input, std::get<StoreEntry>(std::move(outcome))});
     }
-    if (std::optional<Lesson> lesson = build(package, solution, inputs)) return *lesson;
+    if (std::optional<Lesson> lesson = build(package, solution, inputs, is_forced)) return *lesson;
     rebuilds.keys_done.insert(key);
     entry = stored(store_, key);
   }

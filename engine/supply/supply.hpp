@@ -42,7 +42,7 @@ class Supplier {
   std::variant<StoreEntry, Lesson> built(const LockedPackage& package, const Solution& solution,
                                          Scrutiny scrutiny, Rebuilds& rebuilds) const;
   std::optional<Lesson> build(const LockedPackage& package, const Solution& solution,
-                              const std::vector<StoredPackage>& inputs) const;
+                              const std::vector<StoredPackage>& inputs, bool replaces) const;
   const LockedPackage* find_in_stack(const Solution& solution,
                                      const std::function<bool(const StoreEntry&)>& test) const;
   void fetch(const Packages& archives, Scrutiny scrutiny) const;

@@ -58,9 +58,9 @@ Value encode(float value) {
 /// Column-major factors whose rows, columns and batches repeat with prime periods, so that the
 /// CPU has little to multiply however large they are, and no tile of a kernel lines up with them.
 template <class Value>
-class Product {
+class Multiplication {
  public:
-  Product(const Driver& driver, Shape shape)
+  Multiplication(const Driver& driver, Shape shape)
       : shape_(shape),
         period_{std::min(shape.rows, 61), shape.inner, std::min(shape.columns, 67),
                 std::min(shape.batch, 7)},
@@ -142,7 +142,7 @@ class Blas {
   ~Blas() { cublas_.cublasDestroy_v2.unchecked(handle); }
 
   template <class Value>
-  void multiply(const Product<Value>& p, Shape s) const {
+  void multiply(const Multiplication<Value>& p, Shape s) const {
     const auto one = encode<Value>(1);
     const auto zero = encode<Value>(0);
     const auto call = [&](const auto& single, const auto& batched) {
@@ -178,7 +178,7 @@ template <class Value>
 void check_shapes(const Device& device, const Blas& blas, const Starting& starting) {
   for (const Shape& shape : kShapes) {
     starting(fmt::format("multiplying {} in fp{}", shape.str(), sizeof(Value) * 8));
-    const Product<Value> product(device.driver, shape);
+    const Multiplication<Value> product(device.driver, shape);
     blas.multiply(product, shape);
     product.compare();
   }
@@ -196,7 +196,7 @@ void check_kernel(const Device& device, const Starting& starting) {
   driver.cuModuleGetFunction(&kernel, module, "multiply");
   for (Shape shape : {kShapes[0], kShapes[2]}) {
     starting(fmt::format("multiplying {} with the probe's own kernel", shape.str()));
-    const Product<float> product(driver, shape);
+    const Multiplication<float> product(driver, shape);
     std::array addresses{product.a.address, product.b.address, product.c.address};
     std::array<void*, 6> arguments{&addresses[0], &addresses[1], &addresses[2],
                                    &shape.rows,   &shape.inner,  &shape.columns};
@@ -220,7 +220,7 @@ std::string check_cublas(const Device& device, const Cublas& cublas, const Start
 double time_cublas(const Device& device, const Cublas& cublas, int size) {
   const Blas blas(cublas);
   const Shape shape{size, size, size};
-  const Product<float> product(device.driver, shape);
+  const Multiplication<float> product(device.driver, shape);
   const double seconds = device.seconds([&] { blas.multiply(product, shape); }, 5);
   product.compare();
   return 2 * std::pow(size, 3) / seconds / 1e12;

@@ -77,7 +77,8 @@ void Backend::take_line(std::string_view line) {
   const std::string_view mark = text.starts_with('[') ? trim(cut(line.substr(1), "]").first) : "";
   if (is_word(mark, "/%") && is_digit(mark[0]) &&
       mark.find_first_of("/%") != std::string_view::npos)
-    steps_ = replace_all(mark, "/", " of ") + ", ";
+    steps_ =
+        cut(mark, "/").first == cut(mark, "/").second ? "" : replace_all(mark, "/", " of ") + ", ";
 }
 
 std::optional<BackendFailure> Backend::call(Hook hook) {

@@ -58,7 +58,7 @@ def build_in(folder):
 def native(text):
     # type: (Any) -> str
     """Python 2 reads JSON as unicode, which distutils refuses."""
-    return text if isinstance(text, str) else text.encode("utf-8")  # type: ignore[no-any-return]
+    return text if isinstance(text, str) else text.encode("utf-8")
 
 
 def main(settings):

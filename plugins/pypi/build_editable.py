@@ -44,7 +44,7 @@ def place_among_packages(path):
 
 def point_at_project(members, project):
     # type: (dict[str, bytes], str) -> dict[str, str]
-    """For backends older than PEP 660. Returns the places in the project of the wheel's binaries."""
+    """For backends older than PEP 660. Returns where in the project each binary belongs."""
     tops = {name.split("/")[0] for name in members if name.endswith(".py")}
     in_src = any(os.path.exists(os.path.join("src", top)) for top in tops) and not any(
         os.path.exists(top) for top in tops

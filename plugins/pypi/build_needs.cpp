@@ -22,8 +22,13 @@ Strings learned(const BuildQuery& query, Lesson::Kind kind) {
 
 /// What setup.py imports without declaring it. An import that is conditional counts only if the
 /// stack has the module: many a script leaves its extension out, without a word, when one fails.
-Strings undeclared_requirements(const Request& request, const BuildQuery& query,
-                                const SourceContents& contents) {
+struct Undeclared {
+  Strings in_stack;
+  Strings others;
+};
+
+Undeclared undeclared_requirements(const Request& request, const BuildQuery& query,
+                                   const SourceContents& contents) {
   Strings names;
   for (const SourceContents::Import& import : contents.imports()) {
     const auto known = python::well_known_project(
@@ -35,10 +40,12 @@ Strings undeclared_requirements(const Request& request, const BuildQuery& query,
   if (!contents.without_c.empty() && contents.mentions_any({"Cython", "cython"}))
     names.emplace_back("cython");
   // The table has `python` for modules that only earlier Pythons had.
-  std::erase_if(names, [&](const std::string& name) {
-    return name == query.package.name || name == "python" || name == "setuptools";
-  });
-  return names;
+  Undeclared found;
+  for (const std::string& name : names) {
+    if (name == query.package.name || name == "python" || name == "setuptools") continue;
+    (query.names_in_stack.contains(name) ? found.in_stack : found.others).push_back(name);
+  }
+  return found;
 }
 
 /// Empty for today's.
@@ -89,10 +96,11 @@ BuildNeeds build_needs(const Request& request, const BuildQuery& query,
   const BuildFacts& facts = build_facts(request.catalog);
   const BuildSettings settings =
       build_settings_for(request.manifest, query.package, contents.likely_name());
+  const Undeclared undeclared = undeclared_requirements(request, query, contents);
   BuildNeeds needs{.requirements = concatenated({query.package.details.get(kBuildRequires),
-                                                 settings.requirements,
-                                                 undeclared_requirements(request, query, contents),
+                                                 settings.requirements, undeclared.in_stack,
                                                  learned(query, Lesson::Kind::BuildRequirement)}),
+                   .likely_requirements = undeclared.others,
                    .binding = concatenated({facts.frameworks, facts.binding}),
                    .independent = facts.independent};
   BuildSpec& spec = needs.spec;
@@ -109,7 +117,7 @@ BuildNeeds build_needs(const Request& request, const BuildQuery& query,
   const bool compiles_cuda = has(spec.toolchains, kCudaToolchain);
   const bool uses_framework = !frameworks_of(request.catalog, contents).empty();
   if (compiles_cuda) needs.products = {"cuda", "cudnn"};
-  // Both tell of the GPU only where they have NumPy beside them.
+  // A framework warns, or does not import, without NumPy beside it.
   if (uses_framework && query.names_in_stack.contains("numpy"))
     needs.requirements.emplace_back("numpy");
   if (compiles_cuda || contents.kinds.contains(".cu") || reads_gpu_variables(facts, contents) ||

@@ -64,7 +64,7 @@ class TreeReader {
 
   void add(const Path& path, size_t& room) {
     std::error_code closed;
-    if (fs::is_regular_file(fs::symlink_status(path, closed))) {
+    if (!fs::is_symlink(path) && stamp_of(path)) {
       visitor_.file(path);
     } else if (fs::is_symlink(path)) {
       const Path target = fs::exists(path, closed) ? fs::canonical(path) : Path();
@@ -123,8 +123,7 @@ Strings top_of(const Path& folder) {
 }
 
 std::string text_of(const Path& file) {
-  std::error_code closed;
-  return fs::is_regular_file(file, closed) ? read_file(file) : "";
+  return fs::is_regular_file(file) ? read_file(file) : "";
 }
 
 }  // namespace

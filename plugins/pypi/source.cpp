@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "plugins/pypi/build_variables.hpp"
 #include "plugins/pypi/dates.hpp"
 #include "plugins/pypi/selector.hpp"
 #include "plugins/pypi/toolchains.hpp"
@@ -154,12 +155,22 @@ class PypiSource final : public Source {
     const auto is_this = [&](const Entry& entry) { return entry.requirement.name == name; };
     if (!is_for_build() && std::ranges::any_of(entries_, is_this))
       package.details.set(kRequested, true);
+    if (package.from_source) sources_.push_back(package);
     return package;
   }
 
   Strings notes() override {
     Strings all = notes_;
     if (const std::optional<std::string> note = dates_.note()) all.push_back(*note);
+    for (const BuildSettings& entry : settings_of(request_.manifest).builds) {
+      // One with no version has a name that only its build can tell.
+      const auto may_be_meant = [&](const LockedPackage& package) {
+        return package.version.empty() || is_named_by(entry, request_.manifest, package);
+      };
+      if (entry.package != "*" && std::ranges::none_of(sources_, may_be_meant))
+        all.push_back(fmt::format("`build` names {}, but the stack has no such package from source",
+                                  entry.package));
+    }
     return all;
   }
 
@@ -391,7 +402,8 @@ class PypiSource final : public Source {
   Selector selector_;
   Dates dates_{request_};
   Strings notes_;
-  std::string python_;  // The minor version that was chosen.
+  std::vector<LockedPackage> sources_;  // Those that it has locked.
+  std::string python_;                  // The minor version that was chosen.
   std::vector<Entry> entries_;
   std::map<std::string, Release> direct_;
   std::map<std::string, std::vector<Release>> releases_;

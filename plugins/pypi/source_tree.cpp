@@ -37,7 +37,7 @@ BuildSystem build_system_of(const toml::table& pyproject) {
   system.dependencies.append_range(strings_of(table["requires"]));
   // Earlier releases ignore this table, and build a project named UNKNOWN.
   if (pyproject["project"] && system.backend.starts_with("setuptools."))
-    system.dependencies.emplace_back("setuptools>=61");
+    system.dependencies.emplace_back("setuptools>=61; python_version >= '3.7'");
   return system;
 }
 

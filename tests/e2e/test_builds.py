@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests import binaries, packages
+from tests import binaries, packages, vendor
 from tests.packages import script
 from tests.program import statuses, versions
 
@@ -156,6 +156,14 @@ def test_an_undeclared_import_is_learned_and_locked(lab, entry):
     assert "Trying again" not in lab.tfprov("apply", "stack.yaml", "--locked").stderr
 
 
+def test_cython_comes_for_its_sources_if_it_can_be_had(lab):
+    publish(lab, setup="names = 'Cython', 'Extension'", more={"fast.pyx": ""})
+    assert "cython" not in tools(lab.apply("pip: [op]"))
+    lab.wheel("cython")
+    (lab.folder / "stack.lock").unlink()
+    assert "cython" in tools(lab.apply("pip: [op]"))
+
+
 def test_an_unknown_module_is_never_guessed(lab):
     lab.wheel("mystery")
     publish(lab, setup="import mystery")
@@ -173,6 +181,13 @@ def test_an_old_source_gets_tools_of_its_time_unless_they_fail(lab):
     setup = "import setuptools; assert setuptools.__version__ == '90.0'"
     publish(lab, "late", day="2023-09-01", build=["setuptools"], setup=setup)
     assert tools(lab.apply("pip: [late]"), "late") == {"setuptools": "90.0"}
+
+
+def test_an_added_package_that_has_lost_the_module_is_held_back(lab):
+    dated(lab, "setuptools", {"57.0": "2021-05-01"}, files={"pkg_resources.py": ""})
+    dated(lab, "setuptools", {"90.0": "2026-12-01"})
+    dated(lab, "old", {"1.0": "2021-11-01"}, files={"old.py": "import pkg_resources"})
+    assert versions(lab.apply("pip: [old]\nprefer: newest"))["setuptools"] == "57.0"
 
 
 def test_a_folder_that_todays_tools_cannot_build_gets_earlier_ones(lab):
@@ -230,6 +245,31 @@ def test_a_gpu_that_is_newer_than_the_cuda_gets_what_it_can_run(lab):
     assert seen(lab)["env"]["TORCH_CUDA_ARCH_LIST"] == "9.0+PTX"
 
 
+def test_before_cuda_12_nvcc_comes_from_nvidias_files_with_a_gcc_that_it_accepts(lab):
+    lab.conda("cudatoolkit", "10.0.130")
+    lab.conda("gxx_linux-64", "7.5.0")
+    publish(lab, setup="Extension = 1", more={"op.cu": ""})
+    vendor.Site(lab).with_cuda("10.0.130")
+    report = apply(lab, "stack: {cuda: 10.0}\npip: [op]\ntarget: {gpu: GTX 1070}")
+    assert (tools(report)["cuda"], tools(report)["gxx_linux-64"]) == ("10.0.130", "7.5.0")
+    assert seen(lab)["env"]["CUDA_HOME"].endswith("/tools/cuda") and "nvcc" in seen(lab)["programs"]
+    assert not (lab.prefix() / "cuda").exists()
+
+
+def test_settings_for_a_package_that_is_not_built_are_pointed_out(lab):
+    publish(lab)
+    plan = lab.json("plan", lab.write("pip: [op]\nbuild: {opp: {env: {A: 1}}}"))
+    assert "`build` names opp" in plan["notes"][0]
+    assert "not a name with versions" in lab.fails(2, "pip: [op]\nbuild: {op: {requires: [./a]}}")
+
+
+def test_a_home_with_odd_characters_is_reached_by_a_plain_path(lab):
+    lab.variables["TFPROV_HOME"] = str(lab.root / "my $home's")
+    publish(lab)
+    lab.apply("pip: [op]")
+    assert not set(" $'") & set(seen(lab)["env"]["CONDA_PREFIX"])
+
+
 def test_what_can_change_a_build_has_it_run_again_and_nothing_else_does(lab):
     publish(lab, **CUDA_SOURCE)
 
@@ -265,18 +305,26 @@ def test_a_missing_program_brings_its_toolchain(lab):
     ("output", "shown", "remedy"),
     [
         ("a.cpp:3:1: error: no member 'x'", "a.cpp:3:1: error", "does not compile against"),
-        ("a.c:1:9: fatal error: odd.h: No such file or directory", "odd.h", "package that has odd.h"),
+        (
+            "a.c:1:9: fatal error: odd.h: No such file or directory",
+            "odd.h",
+            "package that has odd.h",
+        ),
         ("g++: fatal error: Killed signal terminated program", "Killed", "MAX_JOBS: 1"),
         ("nvcc fatal   : Unsupported gpu architecture 'compute_35'", "compute_35", "architecture"),
     ],
 )
 def test_a_failure_shows_the_first_error_the_log_and_a_remedy_for_it(lab, output, shown, remedy):
-    setup = f"print('opening line'); print({output!r}); print('b.c:1:1: error: later\\n' * 99); exit(1)"
+    setup = (
+        f"print('opening line'); print({output!r}); print('b.c:1:1: error: later\\n' * 99); exit(1)"
+    )
     publish(lab, setup=setup)
     error = lab.fails(1, "pip: [op]")
     cause, advice = error.split("cause:")[1].split("remedy:")
     assert shown in cause and "later" not in cause and remedy in advice
-    assert Path(re.search(r"the whole log is (.*)", cause)[1]).read_text().startswith("opening line\n")
+    assert (
+        Path(re.search(r"the whole log is (.*)", cause)[1]).read_text().startswith("opening line\n")
+    )
     assert "opening line" not in error and "opening line" in lab.fails(1, "pip: [op]", "-v")
 
 
@@ -292,7 +340,9 @@ def test_a_missing_header_brings_its_library_into_the_stack(lab):
 
 
 def test_the_plan_says_that_a_build_can_download(lab):
-    publish(lab, setup="from urllib.request import urlretrieve\nimport os; os.getenv('A_FORCE_BUILD')")
+    publish(
+        lab, setup="from urllib.request import urlretrieve\nimport os; os.getenv('A_FORCE_BUILD')"
+    )
     assert "can download files" in lab.json("plan", lab.write("pip: [op]"))["warnings"][0]
     lab.tfprov("apply")
     assert seen(lab)["env"]["A_FORCE_BUILD"] == "TRUE"
@@ -302,7 +352,7 @@ MODULE = """
 #include <stddef.h>
 extern void* PyModule_Create2(void*, int);
 extern int PyModule_AddIntConstant(void*, const char*, long);
-static struct {{ long count; void* rest[4]; const char* name; void* doc; long size; void* more[5]; }}
+static struct {{ long count; void* rest[4]; char* name; void* doc; long size; void* more[5]; }}
     definition = {{1, {{0}}, "fast", 0, -1, {{0}}}};
 void* PyInit_fast(void) {{
   void* module = PyModule_Create2(&definition, 1013);

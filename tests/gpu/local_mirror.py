@@ -36,7 +36,9 @@ def _repack(name: str) -> None:
     folder = ROOT / "simple" / name
     folder.mkdir(parents=True)
     file = f"{name.replace('-', '_')}-{distribution.version}-py3-none-any.whl"
-    with zipfile.ZipFile(folder / file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as wheel:
+    with zipfile.ZipFile(
+        folder / file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
+    ) as wheel:
         for path in distribution.files or []:
             source = Path(path.locate())
             if ".." not in path.parts and path.suffix != ".pyc" and source.exists():

@@ -87,7 +87,9 @@ def time_cold_installs() -> None:
                 own = variables | {"TFPROV_HOME": f"{folder}/home"}
                 os.sync()
                 start = time.perf_counter()
-                subprocess.run(command.split(), cwd=folder, env=own, check=True, capture_output=True)
+                subprocess.run(
+                    command.split(), cwd=folder, env=own, check=True, capture_output=True
+                )
                 seconds.append(time.perf_counter() - start)
         print(f"Cold install on {os.cpu_count()} cores, {name}: {sorted(seconds)[1]:.1f} s.")
 

@@ -37,7 +37,9 @@ class DatedPool(Pool):
 
     def stock(self, requirements: str, python: str, *options: str) -> list[Record]:
         """`options` go to uv, which chooses the versions. Returns what it chose."""
-        note = self.root / "sets" / sha256(repr([requirements, python, options]).encode()).hexdigest()
+        note = (
+            self.root / "sets" / sha256(repr([requirements, python, options]).encode()).hexdigest()
+        )
         if note.exists():
             known: list[Record] = json.loads(note.read_text())
             return known
@@ -82,7 +84,7 @@ class DatedPool(Pool):
             pip = [str(self.python(python)), "-m", "pip", "download", "-q", "--no-cache-dir"]
             pip += ["--no-deps", "--only-binary" if wheels else "--no-binary", package["name"]]
             pin = "{name}=={version}".format(**package)
-            variables = dict(os.environ)
+            variables = os.environ | {"WANTED_RELEASE": pin}
             if not wheels:
                 pip += ["--use-pep517", "--no-build-isolation"]
                 variables["PYTHONPATH"] = str(Path(__file__).with_name("stub"))

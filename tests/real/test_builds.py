@@ -43,15 +43,42 @@ def test_f40_pycocotools_sees_the_manifests_cython(user):
 BEAM_NEEDS = (
     "crcmod dill>=0.3.1.1,<0.3.2 fastavro<2 future<1 grpcio<2 hdfs<3 httplib2<0.20 numpy<1.21 "
     "pymongo<4 oauth2client<5 protobuf<4 pyarrow<6 pydot<2 python-dateutil pytz requests "
-    "typing-extensions<4 avro-python3<1.10,!=1.9.2 orjson<4"
+    "typing-extensions<4 avro-python3<1.10,!=1.9.2 orjson<4 cython"
 )
 
 
 def test_apache_beam_of_2021(user):
     user.stock_source("apache-beam", "2.34.0", "3.9", BEAM_NEEDS)
+    user.pool.stock("setuptools wheel isort pycodestyle", "3.9", "--exclude-newer=2021-05-01")
     user.apply(CPU + "stack: {python: 3.9}\npip: [apache-beam==2.34.0]")
     code = "import apache_beam as beam; print([1, 2, 3] | beam.Map(lambda x: x * x))"
     assert user.python(code) == "[1, 4, 9]"
+
+
+CMAKE_PROJECT = {
+    "pyproject.toml": "[build-system]\nrequires = ['scikit-build-core']\n"
+    "build-backend = 'scikit_build_core.build'\n[project]\nname = 'mixed'\nversion = '1.0'\n",
+    "CMakeLists.txt": "cmake_minimum_required(VERSION 3.15)\nproject(mixed Fortran)\n"
+    "add_executable(from-fortran main.f90)\n"
+    "install(TARGETS from-fortran DESTINATION ${SKBUILD_SCRIPTS_DIR})\n",
+    "main.f90": "print '(I0)', 6 * 7\nend\n",
+}
+RUST_PROJECT = {
+    "pyproject.toml": "[build-system]\nrequires = ['maturin']\nbuild-backend = 'maturin'\n",
+    "Cargo.toml": "[package]\nname = 'from-rust'\nversion = '1.0.0'\nedition = '2021'\n",
+    "src/main.rs": 'fn main() { println!("{}", 6 * 7); }\n',
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "program"), [(CMAKE_PROJECT, "from-fortran"), (RUST_PROJECT, "from-rust")]
+)
+def test_other_toolchains_come_from_conda_too(user, files, program):
+    user.pool.stock("scikit-build-core maturin pip", "3.11")
+    for name, text in files.items():
+        user.write(text, f"mine/{name}")
+    user.apply(CPU + "stack: {python: 3.11}\npip: [./mine]")
+    assert user.run(program) == "42"
 
 
 def test_an_operator_is_built_for_each_gpu_and_pytorch_and_travels_in_a_bundle(user):

@@ -2,9 +2,11 @@
 
 import functools
 import re
+import shutil
 import subprocess
 import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +14,7 @@ from tests import packages, vendor
 from tests.binaries import pe
 from tests.program import statuses, versions
 from tests.real.test_classics import HELLO, real_wheel, release_candidate
-from tests.wine import compiled, dos
+from tests.wine import WINE, compiled, dos
 
 
 def test_tensorflow_1_3_then_a_change_and_a_rollback(on_windows):
@@ -32,6 +34,31 @@ def test_tensorflow_1_3_then_a_change_and_a_rollback(on_windows):
     user.tfprov("rollback")
     assert user.python(keras) == versions(report)["keras"] != "2.0.8"
     assert statuses(user.json("verify", "--files"))["files"] == "passed"
+
+
+def test_a_build_finds_microsofts_compiler_or_says_how_to_get_it(on_windows):
+    """With stand-ins for the installer's tool and the compiler's script."""
+    user = on_windows("windows-python")
+    project = packages.project("mine", "1.0") | {"setup.py": "Extension", "fast.c": ""}
+    project["backend.py"] += (
+        "\nif os.environ.get('VSCMD_VER') != '17':\n"
+        "    sys.exit('error: Microsoft Visual C++ 14.0 or greater is required')\n"
+    )
+    vendor.write_tree(user.folder / "mine", project)
+    manifest = "stack: {python: 3.9}\npip: [./mine]"
+    assert "winget install Microsoft.VisualStudio" in user.fails(1, manifest)
+
+    studio = Path(WINE["WINEPREFIX"], "drive_c/Program Files (x86)/Microsoft Visual Studio")
+    answer = 'puts("C:/Program Files (x86)/Microsoft Visual Studio/2022");'
+    files = {
+        "Installer/vswhere.exe": compiled(f"#include <stdio.h>\nint main(void) {{ {answer} }}"),
+        "2022/VC/Auxiliary/Build/vcvars64.bat": "@set VSCMD_VER=17\r\n",
+    }
+    vendor.write_tree(studio, files)
+    try:
+        assert statuses(user.apply(manifest))["import mine"] == "passed"
+    finally:
+        shutil.rmtree(studio)
 
 
 def test_python_3_9_finds_dlls_and_builds_from_source_in_an_odd_folder(on_windows):

@@ -1,15 +1,14 @@
 """A build backend that only names the source, so that pip downloads it without running it."""
 
-import email
+import os
 from pathlib import Path
 
 
 def prepare_metadata_for_build_wheel(folder: str, config_settings: object = None) -> str:
-    own = email.message_from_bytes(Path("PKG-INFO").read_bytes())
-    info = Path(folder, own["Name"].replace("-", "_") + ".dist-info")
+    name, version = os.environ["WANTED_RELEASE"].split("==")
+    info = Path(folder, name.replace("-", "_") + ".dist-info")
     info.mkdir()
-    text = f"Metadata-Version: 2.1\nName: {own['Name']}\nVersion: {own['Version']}\n"
-    (info / "METADATA").write_text(text)
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
     return info.name
 
 
