@@ -182,7 +182,7 @@ std::optional<Path> find_program(const std::string& name, const Environment& env
   const auto path = environment.find("PATH");
   const std::string folders = path != environment.end() ? path->second : "/usr/bin:/bin";
   for (const std::string_view folder : words(folders, ":")) {
-    const Path program = Path(folder) / name;
+    Path program = Path(folder) / name;
     if (access(program.c_str(), X_OK) == 0 && !fs::is_directory(program)) return program;
   }
   return std::nullopt;

@@ -201,7 +201,9 @@ SharedLibrary::SharedLibrary(const std::string& name) : handle_(dlopen(name.c_st
 
 Path SharedLibrary::file() const {
   const link_map* map = nullptr;
-  return dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? fs::weakly_canonical(map->l_name) : Path();
+  return dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0
+             ? fs::weakly_canonical(map->l_name)
+             : Path();
 }
 
 void* SharedLibrary::symbol(const char* name) const {

@@ -103,7 +103,7 @@ bool consume(std::string_view& text, std::string_view prefix) {
 std::optional<uint64_t> parse_number(std::string_view digits) {
   uint64_t value = 0;
   const char* end = digits.data() + digits.size();
-  const auto result = std::from_chars(digits.data(), end, value);
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
   return value;
 }

@@ -100,7 +100,7 @@ class Memo {
       }
     }
     if (slot.failure) std::rethrow_exception(slot.failure);
-    return *slot.value;
+    return slot.value.value();
   }
 
  private:

@@ -137,7 +137,7 @@ class Piece {
                  .state = nullptr,
                  .bzalloc = Tables::allocate,
                  .bzfree = Tables::release,
-                 .opaque = &table_};
+                 .opaque = static_cast<void*>(&table_)};
       if (BZ2_bzDecompressInit(&stream_, 0, 0) == BZ_MEM_ERROR) throw std::bad_alloc();
     }
     output.resize(kMostOutput);

@@ -48,7 +48,7 @@ class CheckedStream final : public ByteStream {
     const std::string_view block = source_.next();
     if (hasher_) hasher_->add(block);
     if (hasher_ && block.empty()) {
-      require_checksum(name_, expected_, std::exchange(hasher_, std::nullopt)->finish());
+      require_checksum(name_, expected_, std::exchange(hasher_, std::nullopt).value().finish());
     }
     return block;
   }
@@ -78,7 +78,8 @@ void save_page(ByteStream& body, const PageRequest& request, const Path& file) {
       is_compressed(request.url) ? decompress(checked, name) : nullptr;
   uint64_t size = 0;
   ObservedStream limited(plain ? *plain : checked, [&](std::string_view block) {
-    if ((size += block.size()) > request.most_bytes) fail_too_large(request);
+    size += block.size();
+    if (size > request.most_bytes) fail_too_large(request);
   });
   replace_file(file, limited, Durability::Cached);
 }

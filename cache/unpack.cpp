@@ -101,7 +101,8 @@ FileRecord Unpacker::write(std::string path, const ArchiveEntry& entry, ByteStre
     hasher.add(block);
     file.write(block);
     // The disk works while we unpack, so that the sync at the end is short.
-    if ((unsent += block.size()) < kWriteBackBytes) return;
+    unsent += block.size();
+    if (unsent < kWriteBackBytes) return;
     file.start_write_back();
     unsent = 0;
   });

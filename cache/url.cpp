@@ -132,7 +132,7 @@ std::optional<Path> local_path(const std::string& url) {
   if (!url.starts_with("file://")) return std::nullopt;
   std::string_view rest = cut(without_query(url), "://").second;
   const std::string_view host = consume_while(rest, [](char c) { return c != '/'; });
-  const std::string path = url_decode(rest);
+  std::string path = url_decode(rest);
   if (!kOnWindows) return path;
   const bool is_here = host.empty() || host == "localhost";
   if (is_here) return native_text(path.find(':') == 2 ? path.substr(1) : path);

@@ -126,7 +126,7 @@ void Console::draw(const std::string& lines) {
     ++bars_shown_;
   }
   if (width_ && !work_.empty()) {
-    text += printable(without_secrets(work_)).substr(0, *width_ - 1) + "\n";
+    text += printable(without_secrets(work_)).substr(0, width_.value() - 1) + "\n";
     ++bars_shown_;
   }
   write_to(stderr, text);

@@ -72,6 +72,7 @@ class ChangingContext : public Context {
 
   WritableStacks writable_stacks() const;
   /// The change stands even if this cannot be printed, so that is no failure.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): no caller sees it as a Context.
   void print(const nlohmann::json& report, Renderer render) const;
 };
 

@@ -7,6 +7,12 @@ library_packages=(
   libssl-dev libtomlplusplus-dev libxxhash-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
 )
 
+# shellcheck disable=SC2034
+{
+  lint_packages=(clang-format-22 clang-tidy-22 python3-venv shellcheck)
+  windows_packages=(ninja-build python3-pip wine wine64)
+}
+
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }

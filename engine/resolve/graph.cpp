@@ -24,7 +24,7 @@ Graph::Graph(Universe& universe, const Answer& answer) : universe_(universe), an
   for (const Fact& fact : answer.grounds) {
     const bool is_identity =
         fact.rule.structural && fact.owner && fact.owner->source == kStackSource;
-    if (is_identity && named_.contains(*fact.owner)) named_.insert(fact.rule.then.package);
+    if (is_identity && named_.contains(fact.owner.value())) named_.insert(fact.rule.then.package);
   }
 }
 

@@ -164,8 +164,8 @@ class ProductSource final : public Source {
     Strings companions =
         compatibility_.wants_usual_components(product.name) ? provider.with : Strings();
     for (const std::string& component : provider.components ? components_of(product) : Strings()) {
-      if (const auto found = provider.components->find(component);
-          found != provider.components->end())
+      if (const auto found = provider.components.value().find(component);
+          found != provider.components.value().end())
         companions.append_range(found->second);
     }
     return companions;

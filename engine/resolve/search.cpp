@@ -218,7 +218,7 @@ class Search {
   /// Brings what depends on a package's remaining candidates up to date.
   void reconsider(PackageId id) {
     Package& package = packages_[id];
-    if (package.rank) undecided_.erase({*std::exchange(package.rank, std::nullopt), id});
+    if (package.rank) undecided_.erase({std::exchange(package.rank, std::nullopt).value(), id});
     if (!is_needed(id)) return;
     std::erase_if(package.unmet, [&](size_t index) { return facts_[index].added; });
     to_check_.insert(to_check_.end(), package.unmet.begin(), package.unmet.end());

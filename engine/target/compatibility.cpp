@@ -309,7 +309,7 @@ void check_names(const Compatibility& compatibility, const Manifest& manifest) {
     if (!entry.layout.empty() && !product.has_layouts)
       fail_at(entry.where, entry.name + " has no `layout`", "remove it");
     if (entry.place && !product.selects_gpu) {
-      fail_at(entry.place->where, entry.name + " cannot be taken from a folder or file",
+      fail_at(entry.place.value().where, entry.name + " cannot be taken from a folder or file",
               "use `from: conda` or `from: pip`, or list the file under `pip`");
     }
   }

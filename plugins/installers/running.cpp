@@ -113,7 +113,7 @@ Installer with_secrets(Installer installer, const Manifest& manifest) {
   for (const InstallerEntry& entry : manifest.installers) {
     if (entry.name == installer.name && entry.arguments &&
         redacted(*entry.arguments, manifest.secrets()) == installer.arguments)
-      installer.arguments = *entry.arguments;
+      installer.arguments = entry.arguments.value();
   }
   return installer;
 }

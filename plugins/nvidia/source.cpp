@@ -41,7 +41,7 @@ class VendorSource final : public Source {
       const Artifact& artifact = offers[i].artifact;
       listing.candidates.push_back(
           {artifact.version, artifact.cuda.empty() ? "" : "CUDA " + artifact.cuda});
-      if (offers[i].local) listing.note = "in " + offers[i].local->path.string();
+      if (offers[i].local) listing.note = "in " + offers[i].local.value().path.string();
       if (name != kCudnn) continue;
       listing.rules.push_back(
           {.subject = CandidateSet::only(offers.size(), i),

@@ -44,7 +44,7 @@ std::string WheelBuilder::source_fingerprint(const LockedPackage& package) {
   if (!package.details.get(kEditable))
     return trees_.get(folder.string(), [&] { return tree_digest(folder, manifest); }) +
            subdirectory;
-  const std::string declared = "editable " + source_id(manifest, package);
+  std::string declared = "editable " + source_id(manifest, package);
   if (package.spec.toolchains.empty()) return declared;
   return declared + trees_.get(declared, [&] {
     return compiled_sources_digest(folder / subdirectory, manifest, build_facts(request_.catalog));

@@ -1,5 +1,7 @@
 #include "plugins/pypi/build_facts.hpp"
 
+#include <fmt/core.h>
+
 namespace tfprov::pypi {
 namespace {
 
@@ -100,7 +102,8 @@ const ToolchainFacts* BuildFacts::toolchain(std::string_view name) const {
 }
 
 std::string filled(std::string text, const Placeholders& values) {
-  for (const auto& [name, value] : values) text = replace_all(text, "{" + name + "}", value);
+  for (const auto& [name, value] : values)
+    text = replace_all(text, fmt::format("{{{}}}", name), value);
   return text;
 }
 

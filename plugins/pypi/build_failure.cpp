@@ -115,10 +115,10 @@ Diagnosis missing_module(const Request& request, const BuildJob& job, const std:
   if (project == "python")
     return {"choose an earlier `python` under `stack`, since this one no longer has " + module};
   if (const LockedPackage* owner =
-          job.find_in_stack([&](const StoreEntry& entry) { return has_module(entry, top); }))
-    project = python::provided_projects(request, owner->name).value_or(Strings()).empty()
-                  ? owner->name
-                  : python::provided_projects(request, owner->name).value().front();
+          job.find_in_stack([&](const StoreEntry& entry) { return has_module(entry, top); })) {
+    const Strings provided = python::provided_projects(request, owner->name).value_or(Strings());
+    project = provided.empty() ? owner->name : provided.front();
+  }
   if (!project && job.stack.find({kSource, fold_name(top)}) != nullptr &&
       fold_name(top) != package.name)
     project = top;

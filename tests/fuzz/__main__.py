@@ -32,6 +32,7 @@ def seeds() -> dict[str, list[str | bytes]]:
             ">=2.4,<2.11+cu*\n2.5",
         ],
         "markers": ["(python_version < '3.4' or 'a' not in sys_platform) and extra == \"x\""],
+        "setup": ["'''a'''\nimport os, a.b as c\n  from d import e\nsetup(\n  name='f',\n)\n"],
         "secrets": ["git+ssh://git:a/b@example.org/t/c?sig=d#e A_KEY=f --password g h:i@localhost"],
         "lock": [
             '{"format": "tfprov-lock", "format_version": 1, "solutions": {"a": {"requested": [],\n'

@@ -14,6 +14,7 @@
 #include "plugins/conda/outline.hpp"
 #include "plugins/conda/spec.hpp"
 #include "plugins/nvidia/unpack.hpp"
+#include "plugins/pypi/contents.hpp"
 #include "plugins/pypi/file_name.hpp"
 #include "plugins/pypi/index.hpp"
 #include "plugins/pypi/requirement.hpp"
@@ -117,6 +118,14 @@ void lock(std::string_view bytes) {
   read_lock(scratch.path() / "lock", MergeConflict::Mend);
 }
 
+void setup_script(std::string_view bytes) {
+  pypi::SourceContents contents;
+  contents.add_script("setup.py", bytes);
+  contents.add_files({std::string(bytes)});
+  contents.imports();
+  expect(contents.likely_name().size() <= bytes.size());
+}
+
 void manifest(std::string_view bytes) {
   parse_manifest(cli::registry().vocabulary, "stack.yaml", std::string(bytes));
 }
@@ -128,7 +137,7 @@ const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
       {"versions", versions}, {"specs", specs},   {"markers", markers},   {"elf", binary},
       {"pe", binary},         {"fatbin", fatbin}, {"runfile", runfile},   {"zip", zip},
       {"archive", archive},   {"page", page},     {"repodata", repodata}, {"manifest", manifest},
-      {"secrets", secrets},   {"lock", lock}};
+      {"secrets", secrets},   {"lock", lock},     {"setup", setup_script}};
   return kTargets;
 }
 

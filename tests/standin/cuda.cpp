@@ -79,6 +79,7 @@ int gemm(const std::string& name, size_t m, size_t n, size_t k, float alpha, con
   const int status = unless_faulty(name + "/" + std::to_string(m), sums, [&] {
     for (size_t column = 0; column < n * batch; ++column) {
       for (size_t i = 0; i < k; ++i) {
+        // NOLINTNEXTLINE(readability-redundant-casting): it is a half in the other instance.
         const float factor = static_cast<float>(alpha) *
                              static_cast<float>(b[column / n * b_stride + column % n * ldb + i]);
         const float* from = &left[column / n * a_stride + i * lda];

@@ -32,8 +32,9 @@ struct Settings {
   int error = 0;
   int log = -1;
 
-  Settings() {
+  Settings() noexcept {
     unsetenv("LD_PRELOAD");  // Not for the programs that tfprov starts.
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the tests write it.
     if (const char* fault = getenv("FAULT")) sscanf(fault, "%15[a-z]:%d:%d", call, &number, &error);
     if (const char* file = getenv("FAULT_LOG"))
       log = REAL(open)(file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
