@@ -421,6 +421,7 @@ def test_every_example_is_planned(lab, example):
         lab.write(data, f"downloads/{file}")
     if (setup := (REPOSITORY / example).with_name("setup.py")).exists():
         lab.write(setup.read_bytes(), "setup.py")
+        lab.wheel("torch", "2.8.0")
         lab.wheel("setuptools", "80.0")
         lab.wheel("wheel")
     text = (REPOSITORY / example).read_text()
