@@ -43,6 +43,7 @@ void set_time(HANDLE file, int64_t nanoseconds, const Path& path) {
 /// `sync_file_system` has the disk empty its own cache, once for all of them.
 void hand_to_disk(HANDLE file) {
   using Flush = LONG(WINAPI*)(HANDLE, ULONG, void*, ULONG, void*);
+  // NOLINTNEXTLINE(bugprone-casting-through-void): GCC warns of the direct cast.
   static const auto kFlush = reinterpret_cast<Flush>(reinterpret_cast<void*>(
       GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "NtFlushBuffersFileEx")));
   constexpr ULONG kDataOnly = 1;

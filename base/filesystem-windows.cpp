@@ -9,6 +9,7 @@ namespace windows {
 std::wstring wide(std::string_view text) {
   std::wstring result(text.size(), L'\0');
   const auto size = static_cast<int>(text.size());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it gets the size.
   result.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, result.data(), size));
   return result;
 }
@@ -16,6 +17,7 @@ std::wstring wide(std::string_view text) {
 std::string narrow(std::wstring_view text) {
   std::string result(3 * text.size(), '\0');
   const auto size = static_cast<int>(text.size());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it gets the size.
   result.resize(WideCharToMultiByte(CP_UTF8, 0, text.data(), size, result.data(), 3 * size, nullptr,
                                     nullptr));
   return result;

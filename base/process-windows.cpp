@@ -134,7 +134,7 @@ std::optional<Path> find_program(const std::string& name, const Environment& env
   for (const std::string_view folder :
        has_folder ? std::vector<std::string_view>{""} : words(folders, ";")) {
     for (const char* ending : {"", ".exe", ".com", ".bat", ".cmd"}) {
-      const Path program = Path(trim(folder, "\"")) / (name + ending);
+      Path program = Path(trim(folder, "\"")) / (name + ending);
       const std::string kind = lower(program.extension().string());
       if ((kind == ".exe" || kind == ".com" || is_batch(program)) && fs::is_regular_file(program))
         return program;

@@ -74,7 +74,7 @@ Strings start_program(int /*count*/, char** /*arguments*/) {
   wchar_t** words = CommandLineToArgvW(GetCommandLineW(), &count);
   Strings arguments;
   for (int i = 1; i < count; ++i) arguments.push_back(narrow(words[i]));
-  LocalFree(words);
+  LocalFree(static_cast<void*>(words));
   return arguments;
 }
 

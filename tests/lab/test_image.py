@@ -21,6 +21,9 @@ MANIFEST = (
 )
 
 
+GLIBC = ("dl.so.2", "m.so.6", "pthread.so.0", "resolv.so.2", "rt.so.1")
+
+
 @pytest.fixture(scope="module")
 def base(tmp_path_factory):
     folder = tmp_path_factory.mktemp("base")
@@ -29,8 +32,7 @@ def base(tmp_path_factory):
         "/bin/sh",
         "/bin/bash",
         "/bin/cat",
-        "/lib/x86_64-linux-gnu/libm.so.6",
-        "/lib/x86_64-linux-gnu/libresolv.so.2",
+        *(f"/lib/x86_64-linux-gnu/lib{name}" for name in GLIBC),
     )
     return base_from(folder / "root", folder / "layout")
 
