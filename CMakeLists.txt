@@ -96,9 +96,10 @@ if(WIN32)
 elseif(TFPROV_PORTABLE)
   target_link_directories(cache PUBLIC ${CMAKE_PREFIX_PATH}/lib)
   target_link_libraries(cache PUBLIC CURL::libcurl OpenSSL::SSL lzma zstd z)
-  set_source_files_properties(cache/http.cpp PROPERTIES COMPILE_DEFINITIONS TFPROV_PORTABLE)
+  set_source_files_properties(cache/transfer.cpp PROPERTIES COMPILE_DEFINITIONS TFPROV_PORTABLE)
 else()
-  set_source_files_properties(cache/http.cpp cache/url.cpp PROPERTIES INCLUDE_DIRECTORIES "${CURL_INCLUDE_DIRS}"
+  set_source_files_properties(cache/http.cpp cache/transfer.cpp cache/url.cpp PROPERTIES
+                              INCLUDE_DIRECTORIES "${CURL_INCLUDE_DIRS}"
                               COMPILE_DEFINITIONS TFPROV_CURL_LIBRARY="libcurl.so.4")
 endif()
 set_source_files_properties(cache/bzip2.cpp PROPERTIES COMPILE_OPTIONS "${fastest}" SKIP_PRECOMPILE_HEADERS ON)

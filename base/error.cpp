@@ -5,7 +5,9 @@
 namespace tfprov {
 
 std::string Location::str() const {
-  return line > 0 ? fmt::format("{}:{}:{}", file, line, column) : file;
+  if (line == 0) return file;
+  return column > 0 ? fmt::format("{}:{}:{}", file, line, column)
+                    : fmt::format("{}:{}", file, line);
 }
 
 void fail_at(const Location& where, const std::string& what, std::string remedy) {

@@ -203,7 +203,7 @@ void replace_file(const Path& path, ByteStream& content, Durability durability);
 void replace_file(const Path& path, std::string_view bytes, Durability durability);
 
 /// Where Windows puts a file that it cannot delete, because a program has loaded it or one of its
-/// hard links. StagedRoot there is no such file.
+/// hard links. Elsewhere there is no such file.
 void use_trash(const Path& folder);
 /// Deletes those that are free by now.
 void empty_trash();

@@ -76,13 +76,13 @@ bool is_missing(DWORD error) {
   return error == ERROR_FILE_NOT_FOUND || error == ERROR_PATH_NOT_FOUND;
 }
 
-/// Virus scanners and indexers hold new files open for a moment.
+/// Virus scanners and indexers hold new files open, and a large one for many seconds.
 template <class Attempt>
-bool patiently(Attempt attempt, DWORD also = ERROR_ACCESS_DENIED) {
-  for (DWORD pause = 1;; pause *= 2) {
+bool patiently(Attempt attempt, DWORD also = ERROR_ACCESS_DENIED, DWORD milliseconds = 2000) {
+  for (DWORD pause = 1, waited = 0;; waited += pause, pause = std::min<DWORD>(2 * pause, 500)) {
     if (attempt()) return true;
     const DWORD error = GetLastError();
-    if (pause > 1024 ||
+    if (waited > milliseconds ||
         (error != also && error != ERROR_ACCESS_DENIED && error != ERROR_SHARING_VIOLATION))
       return false;
     Sleep(pause);
@@ -261,7 +261,8 @@ void fs::remove_all(const Path& path, std::error_code& error) try {
 void fs::rename(const Path& from, const Path& to, std::error_code& error) {
   const DWORD flags = fs::is_directory(from) ? 0 : MOVEFILE_REPLACE_EXISTING;
   const bool moved = patiently(
-      [&] { return MoveFileExW(long_name(from).c_str(), long_name(to).c_str(), flags) != 0; });
+      [&] { return MoveFileExW(long_name(from).c_str(), long_name(to).c_str(), flags) != 0; },
+      ERROR_ACCESS_DENIED, 30'000);
   error = moved ? std::error_code() : last_error();
 }
 

@@ -56,7 +56,24 @@ std::string host_kernel_version() {
   return std::string(trim(release.substr(0, release.find_first_not_of("0123456789.")), "."));
 }
 
+bool has_nvidia_kernel_module() {
+  return access("/proc/driver/nvidia/version", F_OK) == 0 ||
+         access("/sys/module/nvidia", F_OK) == 0;
+}
+
+bool can_open_nvidia_device() {
+  return access("/dev/nvidiactl", R_OK | W_OK) == 0;
+}
+
+bool is_in_container() {
+  return std::ranges::any_of(std::array{"/.dockerenv", "/run/.containerenv", "/.singularity.d"},
+                             [](const char* mark) { return access(mark, F_OK) == 0; }) ||
+         environment_variable("container") || environment_variable("KUBERNETES_SERVICE_HOST");
+}
+
 bool has_nvidia_hardware() {
+  // WSL2 shows no card on its bus. Windows puts the driver's library there if it has one.
+  if (access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0) return true;
   return std::ranges::any_of(list_folder("/sys/bus/pci/devices"), [](const Path& device) {
     return read_file_if_present(device / "vendor").value_or("").starts_with("0x10de") &&
            read_file_if_present(device / "class").value_or("").starts_with("0x03");

@@ -41,6 +41,16 @@ std::string host_kernel_version() {
   return "";
 }
 
+bool has_nvidia_kernel_module() {
+  return false;
+}
+bool can_open_nvidia_device() {
+  return false;
+}
+bool is_in_container() {
+  return false;
+}
+
 bool has_nvidia_hardware() {
   constexpr ULONG kFilter = CM_GETIDLIST_FILTER_CLASS | CM_GETIDLIST_FILTER_PRESENT;
   const wchar_t* displays = L"{4d36e968-e325-11ce-bfc1-08002be10318}";

@@ -14,8 +14,14 @@ namespace tfprov {
 std::string host_platform();
 std::string host_glibc_version();
 std::string host_kernel_version();
-/// Whether an NVIDIA display or compute controller is on the PCI bus, driver or not.
+/// Whether an NVIDIA display or compute controller is on the PCI bus, driver or not, or is passed
+/// through by WSL2.
 bool has_nvidia_hardware();
+/// Whether the kernel has NVIDIA's module. That is so in a container too, if its host has.
+bool has_nvidia_kernel_module();
+/// Whether this process may open the driver's control device.
+bool can_open_nvidia_device();
+bool is_in_container();
 
 /// The bytes that new programs can take, within any limit of a container or a batch job.
 uint64_t available_memory();

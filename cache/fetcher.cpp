@@ -127,9 +127,14 @@ Response connect(const HttpRequest& request) {
 }
 
 /// Brings a saved page up to date. One that the server lacks is left as a note with no file.
-PageNote refresh(const PageRequest& request, const Path& file, PageNote note) {
+PageNote refresh(const PageRequest& request, Router route, const Path& file, PageNote note) {
   HttpRequest get{
-      .url = request.url, .headers = request.headers, .compressible = !is_compressed(request.url)};
+      .url = request.url,
+      .headers = request.headers,
+      .compressible = !is_compressed(request.url),
+      .route = route,
+      .most_bytes = request.most_bytes <= PageRequest::kUsualLimit ? request.most_bytes : 0,
+      .is_dispensable = request.is_dispensable};
   if (!request.accept.empty()) get.headers.push_back("Accept: " + request.accept);
   if (!note.etag.empty()) {
     get.headers.push_back("If-None-Match: " + note.etag);
@@ -145,7 +150,9 @@ PageNote refresh(const PageRequest& request, const Path& file, PageNote note) {
     note = {"", head.etag, head.last_modified,
             now_at == without_secrets(request.url) ? "" : now_at};
   } catch (const Error& error) {
-    const bool refused = request.optional && error.code() == ErrorCode::Refused;
+    const auto* answer = dynamic_cast<const HttpError*>(&error);
+    const bool refused = request.optional && answer != nullptr && answer->status() >= 400 &&
+                         answer->status() <= 501 && answer->status() != 429;
     if (error.code() != ErrorCode::NotFound && !refused) throw;
     fs::remove(file);
     note = {};
@@ -157,7 +164,14 @@ PageNote refresh(const PageRequest& request, const Path& file, PageNote note) {
 
 }  // namespace
 
-Response Fetcher::open(const HttpRequest& request) const {
+Response Fetcher::ask(HttpRequest request) const {
+  if (offline_) fail_offline(request.url);
+  request.route = route_;
+  return http_get(request);
+}
+
+Response Fetcher::open(HttpRequest request) const {
+  request.route = route_;
   if (local_path(request.url)) return connect(request);
   if (std::unique_ptr<ByteStream> copy = shared_.open(request.sha256))
     return {{.status = 200, .url = request.url}, std::move(copy)};
@@ -176,7 +190,7 @@ Response Fetcher::open(const HttpRequest& request) const {
 bool Fetcher::has_file(const std::string& url) const {
   if (const std::optional<Path> path = local_path(url)) return fs::is_regular_file(*path);
   try {
-    return !offline_ && http_get({.url = url, .range = "0-0"}).head.status < 300;
+    return !offline_ && ask({.url = url, .range = "0-0"}).head.status < 300;
   } catch (const Error& error) {
     if (error.code() != ErrorCode::NotFound) throw;
     return false;
@@ -196,7 +210,7 @@ std::optional<Page> Fetcher::page(const PageRequest& request) const {
   const bool is_final = request.kind == PageRequest::Kind::Immutable && fs::exists(file);
   if (offline_ && !path && !note) fail_offline(request.url);
   if (!note || !(is_final || (offline_ && !path)))
-    note = refresh(request, file, note.value_or(PageNote{}));
+    note = refresh(request, route_, file, note.value_or(PageNote{}));
   if (!fs::exists(file)) return std::nullopt;
   return Page{file, follow_link(request.url, note->moved_to)};
 }

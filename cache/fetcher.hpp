@@ -26,10 +26,14 @@ struct PageRequest {
   Kind kind = Kind::Changing;
   std::string accept{};
   std::string sha256{};  // Of the bytes as served, if known.
-  /// A refusal counts as absence, since object stores answer 403 for what they lack.
+  /// Any lasting error of the server's counts as absence. Object stores answer 403 for what they
+  /// lack, and repository managers 501 for a kind of file that they do not know.
   bool optional = false;
   Strings headers{};
-  uint64_t most_bytes = 128'000'000;  // Once decompressed.
+  uint64_t most_bytes = kUsualLimit;  // Once decompressed.
+  bool is_dispensable = false;        // As in an HttpRequest.
+
+  static constexpr uint64_t kUsualLimit = 128'000'000;
 };
 
 struct Checksum {
@@ -46,14 +50,25 @@ struct Download {
 /// Reads `http(s):` and `file:` URLs, and keeps what may be asked for again. Thread-safe.
 class Fetcher {
  public:
-  Fetcher(Path folder, Path shared, bool offline, Progress& progress)
-      : folder_(std::move(folder)),
+  Fetcher(Path folder, Path shared, bool offline, Progress& progress, Router route)
+      : route_(route),
+        folder_(std::move(folder)),
         shared_(std::move(shared)),
         offline_(offline),
         progress_(progress) {}
 
+  /// The same, by another route.
+  Fetcher through(Router route) const {
+    Fetcher other = *this;
+    other.route_ = route;
+    return other;
+  }
+
+  /// A plain request, of which nothing is shown or kept.
+  Response ask(HttpRequest request) const;
+
   /// The bytes at `url`, with progress shown. A range may be answered with the whole file.
-  Response open(const HttpRequest& request) const;
+  Response open(HttpRequest request) const;
 
   /// Whether a file is there, without fetching it.
   bool has_file(const std::string& url) const;
@@ -78,6 +93,7 @@ class Fetcher {
   bool offline() const { return offline_; }
 
  private:
+  Router route_;
   Path folder_;
   SharedFolder shared_;
   bool offline_;

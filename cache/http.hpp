@@ -5,6 +5,7 @@
 
 #include "base/stream.hpp"
 #include "base/text.hpp"
+#include "cache/route.hpp"
 
 namespace tfprov {
 
@@ -16,6 +17,25 @@ struct HttpRequest {
   std::string
       sha256{};  // Of the file, if known. With it, a copy or an earlier run's part may serve.
   bool takes_challenge = false;  // 401 is an answer, not an error.
+  Router route = nullptr;
+  /// If set, the answer is read whole and may be no larger. Such requests share their connections,
+  /// as streams of HTTP/2 where the server has that.
+  uint64_t most_bytes = 0;
+  bool is_dispensable = false;  // The caller can go without, so a silent server is soon given up.
+};
+
+/// A request that has failed.
+class HttpError : public Error {
+ public:
+  HttpError(Diagnostic diagnostic, long status) : Error(std::move(diagnostic)), status_(status) {}
+
+  /// 0 if the server has not answered.
+  long status() const { return status_; }
+  /// The server does not do what was asked, whatever the file.
+  bool is_unsupported() const { return status_ == 400 || status_ == 405 || status_ == 501; }
+
+ private:
+  long status_;
 };
 
 struct ResponseHead {
@@ -36,8 +56,9 @@ struct Response {
 };
 
 /// Sends a GET and returns when the head has come. The body must be read on this thread; it is
-/// resumed if the connection drops. Throws NotFound, Refused, or Download once retries are
-/// spent. 304 and 416 are returned.
+/// resumed if the connection drops. Throws an HttpError, which is NotFound, Refused, or Download
+/// once retries are spent. 304 and 416 are returned, and a range may be answered with the whole
+/// file.
 Response http_get(const HttpRequest& request);
 
 }  // namespace tfprov

@@ -30,7 +30,9 @@ class ResumingBody final : public ByteStream {
       }
     }
     if (front_) {
-      rest_ = http_get({.url = request.url, .range = fmt::format("{}-", have)});
+      HttpRequest rest = request;
+      rest.range = fmt::format("{}-", have);
+      rest_ = http_get(rest);
       if (rest_.head.status != 206) front_.reset();
     }
     if (!front_ && rest_.head.status != 200) rest_ = http_get_fast(request);

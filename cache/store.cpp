@@ -126,13 +126,15 @@ void Store::Batch::commit() {
   const Path entries = store_.folder_ / "entries";
   fs::create_directories(entries);
   sync_file_system(entries);
+  std::error_code failure;  // One entry that cannot be moved must not cost the others.
   for (const std::string& key : std::exchange(keys_, {})) {
     std::error_code error;
-    fs::rename(workspace_.path() / key, entries / key, error);
     // Another run may have stored the same archive meanwhile.
-    if (error && !store_.contains(key)) throw fs::filesystem_error("cannot store", entries, error);
+    if (!store_.contains(key)) fs::rename(workspace_.path() / key, entries / key, error);
+    if (error && !store_.contains(key)) failure = error;
   }
   sync_folder(entries);
+  if (failure) throw fs::filesystem_error("cannot store", entries, failure);
 }
 
 }  // namespace tfprov

@@ -47,14 +47,20 @@ class Grammar {
         ->type_name("NAME");
     command
         .add_option("--gpu", a_.gpus,
-                    "Override target.gpu: a name, sm_61, none or auto; may be repeated")
+                    "Override target.gpu: a name, 8.6, none or auto; may be repeated")
         ->allow_extra_args(false)
         ->option_text("GPU");
     command.add_option("--driver", a_.driver, "Override target.driver, as in 535.104, or auto")
         ->type_name("VERSION");
-    command.add_flag("--offline", a_.offline, "Use only what is on this machine");
     command.add_flag("-v,--verbose", a_.verbose, "Show the output of builds as they run");
-    command.add_option("--proxy", a_.proxy, "Default: http_proxy and https_proxy")
+    add_network_options(command);
+  }
+
+  void add_network_options(CLI::App& command) {
+    command.add_flag("--offline", a_.offline, "Use only what is on this machine");
+    command
+        .add_option("--proxy", a_.proxy,
+                    "Default: http_proxy and https_proxy, else pip's or conda's")
         ->type_name("URL");
   }
 
@@ -189,6 +195,7 @@ class Grammar {
     doctor.add_option("--python", a_.python, "The environment's program; default: python on PATH")
         ->type_name("EXE");
     doctor.add_flag("--manifest", a_.manifest, "Print only the manifest that would work here");
+    add_network_options(doctor);
     doctor.add_flag("--json", a_.json, "Print the result as JSON");
     command("status", "Show a stack's versions and checks, and whether it matches its manifest",
             "STACK");
@@ -287,7 +294,7 @@ std::vector<CommandHelp> describe_commands() {
 
 std::optional<Arguments> parse_arguments(Strings words) {
   if (std::optional<Arguments> run = parse_run(words)) return run;
-  if ((words.size() == 5 && words[0] == probe::kProbeCommand) ||
+  if ((words.size() >= 5 && words[0] == probe::kProbeCommand) ||
       words == Strings{kEnvironmentCommand})
     return Arguments{.command = words[0], .rest = {words.begin() + 1, words.end()}};
 

@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "cli/commands.hpp"
 #include "cli/reports.hpp"
+#include "engine/target/gpu_names.hpp"
 
 namespace tfprov::cli {
 namespace {

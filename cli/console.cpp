@@ -56,7 +56,9 @@ void Console::say(const std::string& line) {
 }
 
 void Console::warn(const std::string& line) {
-  say("warning: " + line);
+  const std::lock_guard guard(mutex_);
+  // One command may solve several times.
+  if (warnings_.insert(line).second) draw("warning: " + line + "\n");
 }
 
 void Console::report(const Diagnostic& error) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "base/error.hpp"
@@ -49,6 +50,7 @@ class Console final : public Progress {
   std::string without_secrets(std::string_view text);
 
   std::mutex mutex_;
+  std::set<std::string> warnings_;
   std::vector<Secrets> secrets_;
   std::optional<Secrets> variables_;  // Read when first needed, which for `run` is never.
   std::optional<size_t> width_;

@@ -7,6 +7,7 @@
 #include "base/json.hpp"
 #include "base/system.hpp"
 #include "cli/console.hpp"
+#include "plugins/clients/routes.hpp"
 #include "plugins/probe/driver.hpp"
 
 namespace tfprov::cli {
@@ -22,7 +23,7 @@ Path folder_from(const char* variable, const Path& parent) {
 }
 
 /// A `detail` may be a program's output, so it is also searched for the values that are known to be
-/// secret. StagedRoot such a value would match by chance, as the password `postgres` does a
+/// secret. Elsewhere such a value would match by chance, as the password `postgres` does a
 /// package.
 void redact_texts(Json& value, bool is_detail, Console& console) {
   if (value.is_string()) {
@@ -42,7 +43,8 @@ Context::Context(Arguments arguments, Console& console)
       site(folder_from("TFPROV_SITE", site_data_folder())),
       home(this->arguments.site ? site : folder_from("TFPROV_HOME", user_data_folder())),
       stacks(home),
-      fetcher(home / "cache" / "v1", shared_downloads(), this->arguments.offline, progress),
+      fetcher(home / "cache" / "v1", shared_downloads(), this->arguments.offline, progress,
+              clients::other_route),
       store(home / "store"),
       machine(probe::query_driver) {}
 

@@ -1,6 +1,7 @@
 #include "base/json.hpp"
 #include "cli/commands.hpp"
 #include "cli/reports.hpp"
+#include "cli/sources_report.hpp"
 #include "engine/verify/doctor.hpp"
 #include "plugins/python/foreign.hpp"
 
@@ -45,19 +46,20 @@ void doctor_command(const Context& context) {
       !machine.gpus.empty() || std::ranges::any_of(catalog.products, [&](const Product& product) {
         return product.selects_gpu && catalog.find(product.name, found.packages) != nullptr;
       });
-  target.reason = "this machine has no GPU";
+  target.reason = machine.absence();
 
   const Checker checker(catalog, registry().verifiers, *registry().runtime, context.store,
                         context.machine, context.progress);
   const Diagnosis diagnosis =
       diagnose({catalog, target}, checker, machine, found.subject, found.packages, found.imports);
   Json report = checks_report(diagnosis.results);
-  report["machine"] = machine.str();
+  report["machine"] = machine.str() + (machine.withheld.empty() ? "" : ": " + machine.withheld);
   report["python"] = found.subject.interpreter.string();
   report["causes"] = causes_report(diagnosis.causes);
   report["cautions"] = causes_report(diagnosis.cautions);
   report["manifest"] = diagnosis.manifest;
   if (context.arguments.manifest) return print_text(diagnosis.manifest);
+  report["sources"] = sources_report(context);
   context.print(report, render_doctor);
   if (diagnosis.causes.empty()) return;
   throw Error({.code = ErrorCode::Verification,

@@ -330,7 +330,14 @@ std::string render_doctor(const Json& report) {
   text +=
       fmt::format("{}This machine has {}.{}\n", text.empty() ? "Nothing was found wrong. " : "\n",
                   text_at(report, "machine"), python.empty() ? "" : " Checks of " + python + ":");
-  return text + check_table(report, 2) +
+  std::vector<Strings> sources;
+  for (const Json& source : report["sources"]) {
+    const std::string state = text_at(source, "state");
+    sources.push_back({text_at(source, "kind"),
+                       fmt::format("{} (from {}){}{}", text_at(source, "value"),
+                                   text_at(source, "from"), state.empty() ? "" : ": ", state)});
+  }
+  return text + check_table(report, 2) + "\nPackages come from:\n" + table(sources, 2) +
          (report["causes"].empty() ? ""
                                    : "\nThis manifest would work here (`doctor --manifest`):\n" +
                                          text_at(report, "manifest"));

@@ -171,6 +171,7 @@ Json checks_report(const std::vector<CheckResult>& results) {
     entry["detail"] = result.detail;
     if (!result.remedy.empty()) entry["remedy"] = result.remedy;
     if (!result.machine.empty()) entry["machine"] = result.machine;
+    if (!result.waiting_gpus.empty()) entry["waiting_gpus"] = result.waiting_gpus;
   }
   return report;
 }

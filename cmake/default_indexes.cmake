@@ -26,14 +26,24 @@ if(NOT TFPROV_DEFAULT_PYPI_INDEX)
   set(TFPROV_DEFAULT_PYPI_INDEX "${pypi_index}" CACHE STRING "The default simple index" FORCE)
 endif()
 
+# It mirrors two channels. Under any other name it has what its own users have published.
+set(conda_mirror "https://prefix.dev")
 if(NOT TFPROV_DEFAULT_CONDA_BASE)
   ask_client(conda_base "\"channel_alias\": \"${url}"
              micromamba config list --all --json --no-rc --no-env)
   ask_client(conda_base "\"default_value\": \"${url}" conda config --describe channel_alias --json)
   if(NOT conda_base)
-    set(conda_base "https://prefix.dev")
+    set(conda_base "${conda_mirror}")
   endif()
   set(TFPROV_DEFAULT_CONDA_BASE "${conda_base}" CACHE STRING "Channel names are appended to it" FORCE)
+endif()
+
+if(NOT TFPROV_DEFAULT_CONDA_DEFAULTS)
+  ask_client(conda_defaults "\"default_channels\": \\[[ \n]*\"${url}/main\""
+             micromamba config list --all --json --no-rc --no-env)
+  ask_client(conda_defaults "${url}/main\"" conda config --describe default_channels --json)
+  set(TFPROV_DEFAULT_CONDA_DEFAULTS "${conda_defaults}" CACHE STRING
+      "The folder with the channels that `defaults` stands for" FORCE)
 endif()
 
 file(CONFIGURE OUTPUT generated/plugins/default_indexes.hpp @ONLY CONTENT [[
@@ -43,6 +53,8 @@ namespace tfprov {
 
 constexpr const char* kDefaultPypiIndex = "@TFPROV_DEFAULT_PYPI_INDEX@";
 constexpr const char* kDefaultCondaBase = "@TFPROV_DEFAULT_CONDA_BASE@";
+constexpr const char* kDefaultCondaDefaults = "@TFPROV_DEFAULT_CONDA_DEFAULTS@";
+constexpr const char* kPartialCondaMirror = "@conda_mirror@";
 
 }  // namespace tfprov
 ]])

@@ -2,6 +2,14 @@
 # They run on every Python from 2.7 on, and the last line they print is shown.
 catalog: 1
 
+# Set for every built-in check.
+check_env:
+  # TensorFlow and JAX would take most of a GPU's memory, whoever else needs it.
+  TF_FORCE_GPU_ALLOW_GROWTH: "true"
+  XLA_PYTHON_CLIENT_PREALLOCATE: "false"
+  # TF32 rounds more than the comparisons with the CPU allow.
+  NVIDIA_TF32_OVERRIDE: "0"
+
 # Only here for their anchors. Each takes `cpu` or `gpu`, and then perhaps a size to time.
 scripts:
   tensorflow: &tensorflow |
@@ -67,10 +75,12 @@ scripts:
     torch.manual_seed(0)
     inputs = [torch.randint(-4, 5, s).float() for s in ((65, 33), (33, 17), (2, 3, 9, 9), (4, 3, 3, 3))]
 
+    # These releases' NVRTC does not know capability 8.9. The plan warns of that, and the rest works.
+    cannot_compile = where == "gpu" and torch.__version__.startswith(("1.11.", "1.12.")) and torch.cuda.get_device_capability() == (8, 9)
     def run(device):
         a, b, images, filters = [value.to(device) for value in inputs]
         # From 1.11 on, erfinv is compiled at its first use, with NVRTC.
-        results = [torch.mm(a, b), torch.nn.functional.conv2d(images, filters), torch.erfinv(a / 5)]
+        results = [torch.mm(a, b), torch.nn.functional.conv2d(images, filters), (torch.tanh if cannot_compile else torch.erfinv)(a / 5)]
         assert all(result.device.type == device for result in results), "it fell back to the CPU"
         return [result.cpu() for result in results]
 
@@ -78,11 +88,11 @@ scripts:
     assert torch.equal(expected[0], (inputs[0][:, :, None] * inputs[1]).sum(1)), "the product gives other numbers than its sum"
     for name, got, want in zip(["product", "convolution", "compiled function"], run(device), expected):
         assert torch.allclose(got, want, 1e-3, 1e-2), "the %s gives other numbers than the CPU" % name
-    print("PyTorch %s multiplies, convolves and runs its own kernels on the %s" % (torch.__version__, where.upper()))
+    print("PyTorch %s multiplies, convolves and runs its own kernels on the %s%s"
+          % (torch.__version__, where.upper(), ", but for those that it compiles as it runs" if cannot_compile else ""))
   jax: &jax |
     import os, sys, time
     where, size = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 0
-    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     if where == "cpu":
         os.environ["JAX_PLATFORMS"] = "cpu"
     import jax

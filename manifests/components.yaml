@@ -26,11 +26,10 @@ components:
       - {from: pip, package: torch, versions: "*+cu*", device: gpu, platform: [win-64, linux-aarch64]}
       - {from: pip, package: torch, device: cpu, platform: win-64}
       - {from: pip, package: torch, versions: "<2.11", device: cpu, platform: linux-aarch64}
-      # PyPI has one build for Linux, which also runs without a GPU.
+      - {from: conda, package: pytorch, on_request: true, on_cpu_too: true}
+      # PyPI has one build for Linux. It also runs without a GPU, but brings gigabytes of CUDA.
       - {from: pip, package: torch, versions: ">=2.11", platform: linux-aarch64}
       - {from: pip, package: torch, platform: linux-64}
-      - {from: conda, package: pytorch, on_request: true}
-
   jax:
     about: JAX. For a GPU on Linux only
     providers:

@@ -1,27 +1,73 @@
 # GPUs by compute capability, and the oldest driver for each CUDA release.
 catalog: 1
 
+# A name also stands for itself with any of the details below, so GeForce RTX 4070 is the Ti SUPER too.
+# Of the few that were sold with two chips, such as the GT 730, this has the later one.
 gpus:
   2.1: [GeForce GTX 560]
-  3.0: [GeForce GTX 660 Ti, GeForce GT 750M, GRID K520]
-  3.5: [Tesla K40, GeForce GTX 780]
+  3.0: [GeForce GT 640, GeForce GT 640M, GeForce GT 645M, GeForce GT 650M, GeForce GT 740, GeForce GT 745M,
+        GeForce GT 750M, GeForce GT 755M, GeForce GTX 645, GeForce GTX 650, GeForce GTX 660, GeForce GTX 660 Ti,
+        GeForce GTX 660M, GeForce GTX 670, GeForce GTX 670MX, GeForce GTX 675MX, GeForce GTX 680, GeForce GTX 680M,
+        GeForce GTX 680MX, GeForce GTX 690, GeForce GTX 760, GeForce GTX 760M, GeForce GTX 765M, GeForce GTX 770,
+        GeForce GTX 770M, GeForce GTX 775M, GeForce GTX 780M, GeForce GTX 870M, GeForce GTX 880M, GRID K1, GRID K2,
+        GRID K340, GRID K520, NVS 510, Quadro 410, Quadro K420, Quadro K600, Quadro K2000, Quadro K2000D,
+        Quadro K4000, Quadro K4200, Quadro K5000, Quadro K500M, Quadro K1000M, Quadro K1100M, Quadro K2000M,
+        Quadro K2100M, Quadro K3000M, Quadro K3100M, Quadro K4000M, Quadro K4100M, Quadro K5000M, Quadro K5100M,
+        Tesla K8, Tesla K10]
+  3.5: [GeForce 825M, GeForce 910M, GeForce 920M, GeForce GT 635, GeForce GT 710, GeForce GT 720, GeForce GT 730,
+        GeForce GT 730M, GeForce GT 735M, GeForce GT 740M, GeForce GTX 780, GeForce GTX TITAN,
+        GeForce GTX TITAN Black, GeForce GTX TITAN Z, Quadro K510M, Quadro K610M, Quadro K5200, Quadro K6000,
+        Tesla K20, Tesla K20c, Tesla K20m, Tesla K20s, Tesla K20X, Tesla K20Xm, Tesla K40, Tesla K40c, Tesla K40m,
+        Tesla K40s, Tesla K40st, Tesla K40t]
   3.7: [Tesla K80]
-  5.0: [GeForce GTX 960M, Quadro M2000M, GeForce GTX 750 Ti, GeForce 940MX]
-  5.2: [GeForce GTX 960, GeForce GTX 970, GeForce GTX 980, GeForce GTX TITAN X, Tesla M60]
-  6.0: [Tesla P100]
-  6.1: [GeForce GTX 1050 Ti, GeForce GTX 1060, GeForce GTX 1070, GeForce GTX 1080,
-        GeForce GTX 1080 Ti, TITAN Xp, Tesla P40]
-  7.0: [Tesla V100, TITAN V]
-  7.5: [GeForce GTX 1660, GeForce RTX 2060, GeForce RTX 2070, GeForce RTX 2080 Ti, Tesla T4]
-  8.0: [A100, A30]
-  8.6: [GeForce RTX 2050, GeForce RTX 3060, GeForce RTX 3070, GeForce RTX 3080, GeForce RTX 3090,
-        A10, A40, RTX A6000]
-  8.9: [GeForce RTX 4060, GeForce RTX 4070, GeForce RTX 4090, L4, L40S, RTX 6000 Ada]
-  9.0: [H100, H200, GH200]
-  10.0: [B200, GB200]
-  10.3: [B300]
-  12.0: [GeForce RTX 5070, GeForce RTX 5080, GeForce RTX 5090, RTX PRO 6000 Blackwell]
-  12.1: [GB10, DGX Spark]
+  5.0: [GeForce 830M, GeForce 840M, GeForce 845M, GeForce 920MX, GeForce 930M, GeForce 930MX, GeForce 940A,
+        GeForce 940M, GeForce 940MX, GeForce 945M, GeForce GTX 745, GeForce GTX 750, GeForce GTX 750 Ti,
+        GeForce GTX 850M, GeForce GTX 860M, GeForce GTX 950M, GeForce GTX 960M, GeForce MX110, GeForce MX130,
+        NVS 810, Quadro K620, Quadro K620M, Quadro K1200, Quadro K2200, Quadro K2200M, Quadro M500M, Quadro M520,
+        Quadro M600M, Quadro M620, Quadro M1000M, Quadro M1200, Quadro M2000M, Tesla M10]
+  5.2: [GeForce GTX 950, GeForce GTX 960, GeForce GTX 965M, GeForce GTX 970, GeForce GTX 970M, GeForce GTX 980,
+        GeForce GTX 980M, GeForce GTX TITAN X, Quadro M2000, Quadro M2200, Quadro M3000M, Quadro M4000,
+        Quadro M4000M, Quadro M5000, Quadro M5000M, Quadro M5500, Quadro M6000, Tesla M4, Tesla M6, Tesla M40,
+        Tesla M60]
+  6.0: [Tesla P100, Quadro GP100]
+  6.1: [GeForce GT 1010, GeForce GT 1030, GeForce GTX 1050, GeForce GTX 1050 Ti, GeForce GTX 1060, GeForce GTX 1070,
+        GeForce GTX 1080, GeForce GTX 1080 Ti, GeForce MX150, GeForce MX230, GeForce MX250, GeForce MX330,
+        GeForce MX350, TITAN X Pascal, TITAN Xp, Quadro P400, Quadro P500, Quadro P520, Quadro P600, Quadro P620,
+        Quadro P1000, Quadro P2000, Quadro P2200, Quadro P3000, Quadro P3200, Quadro P4000, Quadro P4200,
+        Quadro P5000, Quadro P5200, Quadro P6000, Tesla P4, Tesla P6, Tesla P10, Tesla P40, P102-100, P104-100,
+        P104-101, P106-090, P106-100]
+  7.0: [Tesla V100, Tesla V100S, Tesla PG500-216, Tesla PG503-216, TITAN V, Quadro GV100]
+  7.2: [Jetson AGX Xavier, Jetson Xavier NX, Xavier]
+  7.5: [GeForce GTX 1630, GeForce GTX 1650, GeForce GTX 1660, GeForce MX450, GeForce MX550, GeForce RTX 2060,
+        GeForce RTX 2070, GeForce RTX 2080, GeForce RTX 2080 Ti, TITAN RTX, Quadro RTX 3000, Quadro RTX 4000,
+        Quadro RTX 5000, Quadro RTX 6000, Quadro RTX 8000, Quadro T400, Quadro T400E, Quadro T500, Quadro T550,
+        Quadro T600, Quadro T1000, Quadro T1200, Quadro T2000, Tesla T4, Tesla T4G, Tesla T10, CMP 30HX, CMP 40HX,
+        CMP 50HX, DGX Display]
+  8.0: [A100, A100X, A30, A30X, A800, AX800, PG506-232, PG509-210, A100-PG509-200, CMP 170HX]
+  8.6: [GeForce MX570, GeForce MX570 A, GeForce RTX 2050, GeForce RTX 3050, GeForce RTX 3060, GeForce RTX 3070,
+        GeForce RTX 3080, GeForce RTX 3090, A2, A10, A10G, A10M, A16, A40, RTX A400, RTX A500, RTX A1000, RTX A2000,
+        RTX A3000, RTX A4000, RTX A4000H, RTX A4500, RTX A5000, RTX A5500, RTX A6000, CMP 70HX, CMP 90HX]
+  8.7: [Jetson AGX Orin, Jetson Orin NX, Jetson Orin Nano, Orin]
+  8.9: [GeForce RTX 3050 A, GeForce RTX 4050, GeForce RTX 4060, GeForce RTX 4070, GeForce RTX 4080,
+        GeForce RTX 4090, L2, L4, L20, L40, L40S, RTX 500 Ada, RTX 1000 Ada, RTX 2000 Ada, RTX 2000E Ada,
+        RTX 3000 Ada, RTX 3500 Ada, RTX 4000 Ada, RTX 4500 Ada, RTX 5000 Ada, RTX 5880 Ada, RTX 6000 Ada]
+  9.0: [H20, H100, H200, H800, GH200]
+  10.0: [B100, B200, GB200]
+  10.3: [B300, GB300, GB300-252]
+  11.0: [Jetson Thor, Jetson AGX Thor, Thor]
+  12.0: [GeForce RTX 5050, GeForce RTX 5060, GeForce RTX 5070, GeForce RTX 5080, GeForce RTX 5090, RTX 6000D,
+         RTX PRO 500 Blackwell, RTX PRO 1000 Blackwell, RTX PRO 2000 Blackwell, RTX PRO 3000 Blackwell,
+         RTX PRO 4000 Blackwell, RTX PRO 4500 Blackwell, RTX PRO 5000 Blackwell, RTX PRO 5500 Blackwell,
+         RTX PRO 6000 Blackwell]
+  12.1: [GB10, DGX Spark, RTX Spark N1X]
+
+gpu_words:
+  # People leave these out. A name without them must then fit one capability only.
+  series: [geforce, tesla, quadro, gtx, gt, rtx, pro, pascal, ada, blackwell]
+  # These never change the capability. `#` stands for a number.
+  details: [nvidia, grid, ti, super, boost, le, d, v#, "#gb", "#g", "#q", "#c", "#b", "#e", sxm, sxm#, pcie, nvl, nvl#,
+            hbm#, hbm#e, dgxs, fhhl, ac, lc, ls, active, sff, laptop, mobile, notebook, embedded, gpu, generation,
+            with, max, q, design, oem, mac, edition, workstation, server, collectors, tensor, core, nvgpu]
 
 drivers:
   8.0: 367.48
@@ -159,6 +205,13 @@ rules:
     warn: true
     reason: known bad; on capability 12.0 its PTX is rejected with CUDA_ERROR_INVALID_PTX
 
+  pytorch-ada:
+    when: {pytorch: ">=1.11,<=1.12"}
+    device: gpu
+    gpu: "!=8.9"
+    warn: true
+    reason: it trains on capability 8.9, but the operations that it compiles as it runs, such as erfinv and prod, fail there
+
   cuda-9.0-driver: {when: {cuda: 9.0}, driver: ">=9.0", reason: it needs driver 384 (385 on Windows) or later}
   cuda-9.1-driver: {when: {cuda: 9.1}, driver: ">=9.1", reason: it needs driver 390 (391 on Windows) or later}
   cuda-9.2-driver: {when: {cuda: 9.2}, driver: ">=9.2", reason: it needs driver 396 (397 on Windows) or later}
@@ -168,6 +221,7 @@ rules:
   cuda-11-driver: {when: {cuda: 11}, driver: ">=11", reason: it needs driver 450 (451 on Windows) or later}
   cuda-12-driver: {when: {cuda: 12}, driver: ">=12", reason: it needs driver 525 (527 on Windows) or later}
   cuda-13-driver: {when: {cuda: 13}, driver: ">=13", reason: it needs driver 580 or later}
+  cuda-14-driver: {when: {cuda: ">=14"}, driver: ">=14", reason: it needs a driver of its own major release}
   cuda-11.1-driver:
     when: {cuda: ">=11.1,<12"}
     platform: linux-*

@@ -5,6 +5,8 @@ libraries:
   # What activation puts on the library path.
   folders:
     - lib/python*/site-packages/nvidia/*/lib
+    - Lib/site-packages/nvidia/*/bin
+    - Lib/site-packages/nvidia/*/bin/x86_64
   files:
     - lib/libcublas*
     - lib/libcudart.so*
@@ -19,6 +21,12 @@ libraries:
     - lib/libnvJitLink.so*
     - lib/libnvrtc*
     - lib/libnvToolsExt.so*
+  # What a library opens by a name with no version, which only development packages have. It aborts
+  # the process if that is missing, so the stack gets that name for the first file that matches.
+  unversioned:
+    libcudnn_cnn_infer.so.8:
+      libnvrtc.so: [libnvrtc.so.*, libnvrtc-*.so.11.2]
+      libcuda.so: [libcuda.so.1]
   driver: [libcuda.so.1, libnvidia-ml.so.1, nvcuda.dll]
   # What Windows itself has.
   system: [advapi32.dll, api-ms-win-*, bcrypt*.dll, cfgmgr32.dll, comctl32.dll, comdlg32.dll, crypt32.dll,
@@ -123,7 +131,7 @@ rules:
   cuda-loads:
     when: {cuda: "*"}
     opens: [libcudart.so.*, cudart64_*.dll]
-    folders: &cuda ["${site}/nvidia/*/lib", lib, Library/bin]
+    folders: &cuda ["${site}/nvidia/*/lib", "${site}/nvidia/*/bin", "${site}/nvidia/*/bin/x86_64", lib, Library/bin]
     kernels: [lib/libcublas*.so.*, cuda/lib64/libcublas*.so.*, "${site}/nvidia/*/lib/libcublas*.so.*"]
   cudnn-loads:
     when: {cudnn: "*"}

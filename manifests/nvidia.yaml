@@ -78,6 +78,18 @@ nvidia:
     - {package: cuda, version: 9.0.176, platform: win-64, file: cuda_9.0.176_win10.exe,
        path: nvidia-portal/cuda/9.0/Prod/local_installers/cuda_9.0.176_win10-exe,
        sha256: 615946c36c415d7d37b22dbade54469f0ed037b1b6470d6b8a108ab585e2621a}
+    # A patch has all of cuBLAS, so only the last one is needed, and only on the GPUs under `gpu`.
+    - {package: cuda-patch, version: 9.0.176.4, cuda: 9.0, gpu: ">=7.5", platform: linux-64, file: cuda_9.0.176.4_linux.run,
+       path: nvidia-portal/cuda/9.0/Prod/patches/4/cuda_9.0.176.4_linux-run,
+       sha256: 9353d0c9a7fa0f8483ae0ef12f372da14efaaf1e5f5ae011b142e9eaeb78d55f}
+    - {package: cuda-patch, version: 9.0.176.4, cuda: 9.0, gpu: ">=7.5", platform: win-64, file: cuda_9.0.176.4_windows.exe,
+       path: nvidia-portal/cuda/9.0/Prod/patches/4/cuda_9.0.176.4_windows-exe}
+    - {package: cuda-patch, version: 9.1.85.3, cuda: 9.1, gpu: ">=7.5", platform: linux-64, file: cuda_9.1.85.3_linux.run,
+       path: nvidia-portal/cuda/9.1/Prod/patches/3/cuda_9.1.85.3_linux,
+       sha256: 421094368e4732677e5963d790fa161be2586ed90b291988477f8c8f9cd9ac8a}
+    - {package: cuda-patch, version: 9.2.148.1, cuda: 9.2, gpu: ">=7.5", platform: linux-64, file: cuda_9.2.148.1_linux.run,
+       path: nvidia-portal/cuda/9.2/Prod2/patches/1/cuda_9.2.148.1_linux,
+       sha256: 9c8a2af575af998dfa2f9050c78b14d92dc8fd65946ee20236b32afd3da1a6cf}
     - {package: cuda, version: 9.1.85, platform: linux-64, file: cuda_9.1.85_387.26_linux.run,
        path: nvidia-portal/cuda/9.1/Prod/local_installers/cuda_9.1.85_387.26_linux,
        sha256: 8496c72b16fee61889f9281449b5d633d0b358b46579175c275d85c9205fe953}
@@ -163,6 +175,9 @@ nvidia:
     - {package: cudnn, version: 7.6.5.32, cuda: 9.0, platform: linux-64,
        path: nvidia/redist/cudnn/v7.6.5/cudnn-9.0-linux-x64-v7.6.5.32.tgz,
        sha256: bd0a4c0090d5b02feec3f195738968690cc2470b9bc6026e6fe8ff245cd261c8}
+    - {package: cudnn, version: 7.6.5.32, cuda: 9.0, platform: win-64,
+       path: nvidia/redist/cudnn/v7.6.5/cudnn-9.0-windows10-x64-v7.6.5.32.zip,
+       sha256: c7401514a6d7d24e8541f88c12e4328f165b5c5afd010ee462d356cac2158268}
     - {package: cudnn, version: 8.0.5.39, cuda: 11.0, platform: linux-64,
        path: nvidia/redist/cudnn/v8.0.5/cudnn-11.0-linux-x64-v8.0.5.39.tgz,
        sha256: 4e16ee7895deb4a8b1c194b812ba49586ef7d26902051401d3717511898a9b73}

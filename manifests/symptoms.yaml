@@ -9,11 +9,18 @@ symptoms:
       that has them (`tfprov search NAME`), or run again with TFPROV_CHECK_TIMEOUT=7200; what is
       compiled is kept
   busy:
-    shows: [CUDA_ERROR_DEVICE_UNAVAILABLE, cudaErrorDevicesUnavailable, busy or unavailable]
+    shows: [CUDA_ERROR_DEVICE_UNAVAILABLE, cudaErrorDevicesUnavailable, busy or unavailable, CUDA_ERROR_MPS_,
+            cudaErrorMps]
+    busy: always
     remedy: >-
       another process has the GPU to itself. See `nvidia-smi`, then wait, or choose a free one with
       CUDA_VISIBLE_DEVICES
+  no-context:
+    shows: cuDevicePrimaryCtxRetain failed with CUDA_ERROR_OUT_OF_MEMORY
+    busy: always
+    remedy: the GPU's memory is full. See `nvidia-smi`, then wait, or choose a free one with CUDA_VISIBLE_DEVICES
   memory:
+    busy: if_crowded
     shows: [CUBLAS_STATUS_ALLOC_FAILED, CUDNN_STATUS_ALLOC_FAILED, CUDA_ERROR_OUT_OF_MEMORY,
             cudaErrorMemoryAllocation, out of memory, RESOURCE_EXHAUSTED]
     remedy: >-
@@ -72,6 +79,15 @@ symptoms:
     remedy: >-
       the library crashed. Run `tfprov apply --repair` in case a file is damaged; otherwise use
       another release of it
+  # The libraries say this when they cannot get memory for their own kernels.
+  no-start:
+    checks: cuda
+    shows: [CUBLAS_STATUS_NOT_INITIALIZED, CUDNN_STATUS_NOT_INITIALIZED, CUDNN_STATUS_INTERNAL_ERROR,
+            Failed to get convolution algorithm, DNN library initialization failed, Unable to find a valid cuDNN algorithm]
+    busy: if_crowded
+    remedy: >-
+      the library could not start. If `nvidia-smi` shows the GPU's memory to be full, wait or choose a
+      free one with CUDA_VISIBLE_DEVICES. Otherwise use another CUDA; `tfprov search cuda` lists those that fit
   library-error:
     checks: cuda
     shows: [CUBLAS_STATUS_, CUDNN_STATUS_]

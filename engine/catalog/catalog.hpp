@@ -28,6 +28,7 @@ struct Provider {
   Device device;
   PlatformSet platforms;
   bool on_request;  // Chosen only when the manifest says `from`.
+  bool on_cpu_too;  // Or else for a target that takes CPU builds.
   /// Installed beside it, as `source:name`. A closing `=` asks for the same minor version.
   Strings with;
   /// The same for each of the product's components that it offers; empty if it picks them itself.
@@ -79,6 +80,10 @@ struct MakerIndex {
   std::string page;  // Below a site; `{project}` and `{label}` are filled in.
   /// If set, the page has this product's labelled builds, and adds to the ordinary index.
   std::string builds_of;
+  std::string cpu_label;  // Of its builds that have no CUDA.
+  /// Releases of the projects after the first that go with any build of it.
+  std::map<std::string, VersionRange> for_any_build;
+  Strings archives;  // Pages like `page`, with releases that the ordinary index has dropped.
 };
 
 /// Versions of a product, or else of a package of that name in any source.
@@ -155,6 +160,9 @@ struct Symptom {
   Strings shows;
   std::string checks;  // The front of their names.
   std::string remedy;
+  /// For a check on a GPU: it shows that others are using that, and not that the stack is broken.
+  enum class Busy { Never, Always, IfCrowded };
+  Busy busy;
 };
 
 struct Driver {
@@ -177,11 +185,17 @@ struct Catalog {
   std::map<std::string, std::map<std::string, std::string>> dates;  // By project, then release.
   std::map<std::string, std::string> sites;                         // From name to address.
   std::map<std::string, std::string> gpus;  // From name to compute capability.
+  Strings gpu_series;                       // Words of a GPU's name that people leave out.
+  Strings gpu_details;  // Patterns for those that say nothing of its capability.
   std::vector<Driver> drivers;
-  std::vector<EnvEdit> jit_env;  // For a build whose PTX the driver must compile.
-  Strings library_folders;       // Patterns for folders that hold CUDA's libraries alone.
-  Strings library_files;         // Patterns for CUDA's libraries among others.
+  std::vector<EnvEdit> check_env;  // For the built-in checks.
+  std::vector<EnvEdit> jit_env;    // For a build whose PTX the driver must compile.
+  Strings library_folders;         // Patterns for folders that hold CUDA's libraries alone.
+  Strings library_files;           // Patterns for CUDA's libraries among others.
   Strings driver_libraries;
+  /// By the name of a library: those that it opens with no version, each with patterns for its
+  /// file.
+  std::map<std::string, std::map<std::string, Strings>> unversioned;
   Strings system_libraries;  // Patterns for those that Windows itself has.
   std::map<std::string, std::string> library_remedies;  // By pattern, for one that is missing.
   std::map<std::string, std::string>

@@ -21,8 +21,8 @@ Enum read_choice(const Yaml& value, const Strings& names) {
 }
 
 Provider read_provider(const Vocabulary& vocabulary, const Yaml& value) {
-  value.only({"from", "package", "asked_as", "versions", "device", "platform", "on_request", "with",
-              "parts", "cuda"});
+  value.only({"from", "package", "asked_as", "versions", "device", "platform", "on_request",
+              "on_cpu_too", "with", "parts", "cuda"});
   Provider provider{
       .source = vocabulary.read_source(value.need("from")),
       .package = value.need("package").text(),
@@ -31,6 +31,7 @@ Provider read_provider(const Vocabulary& vocabulary, const Yaml& value) {
       .device = read_device(value["device"]),
       .platforms = read_platforms(value["platform"]),
       .on_request = value["on_request"].flag() || value["asked_as"],
+      .on_cpu_too = value["on_cpu_too"].flag(),
       .with = value["with"].texts(),
       .components = {},
       .cuda = read_versions(value["cuda"])};
@@ -136,9 +137,10 @@ CatalogRule read_rule(const Vocabulary& vocabulary, const Yaml& value) {
 }
 
 Symptom read_symptom(const Yaml& value) {
-  value.only({"shows", "checks", "remedy"});
+  value.only({"shows", "checks", "remedy", "busy"});
   return {value.key, value.need("shows").texts(), value["checks"].text_or(""),
-          value.need("remedy").text()};
+          value.need("remedy").text(),
+          read_choice<Symptom::Busy>(value["busy"], {"never", "always", "if_crowded"})};
 }
 
 CatalogCheck read_catalog_check(const Yaml& value) {
@@ -150,9 +152,17 @@ CatalogCheck read_catalog_check(const Yaml& value) {
 }
 
 MakerIndex read_index(const Yaml& value) {
-  value.only({"projects", "page", "builds_of"});
-  return {value.key, value.need("projects").texts(), value.need("page").text(),
-          value["builds_of"].text_or("")};
+  value.only({"projects", "page", "builds_of", "cpu_label", "for_any_build", "archives"});
+  MakerIndex index{value.key,
+                   value.need("projects").texts(),
+                   value.need("page").text(),
+                   value["builds_of"].text_or(""),
+                   value["cpu_label"].text_or(""),
+                   {},
+                   value["archives"].texts()};
+  for (const Yaml& project : value["for_any_build"].members())
+    index.for_any_build[project.key] = read_versions(project);
+  return index;
 }
 
 Alternative read_alternative(const Yaml& value) {
@@ -198,12 +208,13 @@ void Catalog::add(const Vocabulary& vocabulary, const Yaml& root) {
   if (root.need("catalog").number() > kCatalogVersion) {
     fail_at(root["catalog"].where, "this catalog is for a newer tfprov", "upgrade tfprov");
   }
-  root.only(concatenated(
-      {{"catalog", "components", "releases",   "indexes",    "rules",      "alternatives",
-        "repairs", "licences",   "scripts",    "checks",     "benchmarks", "symptoms",
-        "caches",  "dates",      "sites",      "gpus",       "drivers",    "windows_drivers",
-        "jit_env", "libraries",  "installers", "keep_fresh", "stand_ins"},
-       vocabulary.catalog_keys}));
+  root.only(
+      concatenated({{"catalog",      "components", "releases",        "indexes",   "rules",
+                     "alternatives", "repairs",    "licences",        "scripts",   "checks",
+                     "benchmarks",   "symptoms",   "caches",          "dates",     "sites",
+                     "gpus",         "drivers",    "windows_drivers", "jit_env",   "libraries",
+                     "installers",   "keep_fresh", "stand_ins",       "gpu_words", "check_env"},
+                    vocabulary.catalog_keys}));
   put_named(products, root["components"],
             [&](const Yaml& value) { return read_product(vocabulary, value); });
   put_named(indexes, root["indexes"], read_index);
@@ -229,9 +240,15 @@ void Catalog::add(const Vocabulary& vocabulary, const Yaml& root) {
     drivers.push_back({Platform::System::Linux, value.text(), value.key});
   for (const Yaml& value : root["windows_drivers"].members())
     drivers.push_back({Platform::System::Windows, value.text(), value.key});
+  gpu_series.append_range(root["gpu_words"].only({"series", "details"})["series"].texts());
+  gpu_details.append_range(root["gpu_words"]["details"].texts());
+  check_env.append_range(read_env(root["check_env"]));
   if (root["jit_env"]) jit_env = read_env(root["jit_env"]);
-  const Yaml& libraries =
-      root["libraries"].only({"folders", "files", "driver", "system", "remedies", "packages"});
+  const Yaml& libraries = root["libraries"].only(
+      {"folders", "files", "driver", "system", "remedies", "packages", "unversioned"});
+  for (const Yaml& opener : libraries["unversioned"].members()) {
+    for (const Yaml& name : opener.members()) unversioned[opener.key][name.key] = name.texts();
+  }
   for (const Yaml& package : libraries["packages"].members())
     library_packages[package.key] = package.text();
   keep_fresh.append_range(root["keep_fresh"].texts());

@@ -56,7 +56,8 @@ Command check_command(const CheckContext& context, Strings arguments) {
   return command;
 }
 
-Outcome run_check(const CheckContext& context, Command command, std::chrono::seconds limit) {
+Outcome run_check(const CheckContext& context, Command command, std::chrono::seconds limit,
+                  const std::optional<std::string>& visible_gpus) {
   constexpr std::chrono::hours kCompilingLimit(2);
   const auto is_applied = [&](const EnvEdit& edit) {
     return has(context.subject.activation.last_edits, edit);
@@ -68,7 +69,11 @@ Outcome run_check(const CheckContext& context, Command command, std::chrono::sec
   // A file's time comes from a coarser clock.
   const std::chrono::nanoseconds start =
       std::chrono::system_clock::now().time_since_epoch() - std::chrono::milliseconds(20);
-  Outcome outcome = run_captured(activated(context.subject.activation, std::move(command)), limit);
+  Activation activation = context.subject.activation;
+  activation.last_edits.append_range(context.compatibility.catalog.check_env);
+  if (visible_gpus)
+    activation.last_edits.push_back({"CUDA_VISIBLE_DEVICES", EnvEdit::Action::Set, *visible_gpus});
+  Outcome outcome = run_captured(activated(activation, std::move(command)), limit);
   if (outcome.end == Outcome::End::TimedOut &&
       jit_cache_written_since(context.subject.environment(), start)) {
     outcome.err += "\nthe driver was still compiling PTX for this GPU\n";

@@ -28,6 +28,14 @@ struct Subject {
   Environment environment() const;
 };
 
+/// One of the GPUs that the checks are to run on.
+struct GpuUse {
+  Gpu gpu;
+  bool is_the_only_one = false;  // That the subject sees.
+  bool is_crowded = false;       // Others have most of its memory.
+  std::string busy{};            // What has shown that it cannot be checked now.
+};
+
 struct CheckContext {
   Compatibility compatibility;
   const Runtime& runtime;
@@ -39,14 +47,16 @@ struct CheckContext {
   /// The driver's libraries that an earlier check has missed. Windows never says which DLL it
   /// lacks.
   Strings& lacking;
+  std::vector<GpuUse>& gpus;  // The first check on a GPU fills this in.
 };
 
 struct Verdict {
   CheckResult::Status status;
   std::string detail;
-  std::string remedy{};  // Default: the catalog's for what the detail shows.
-  std::string output{};  // All that a failed program wrote to standard error.
-  Clues clues{};         // Default: what a verifier reads from `output`.
+  std::string remedy{};    // Default: the catalog's for what the detail shows.
+  std::string output{};    // All that a failed program wrote to standard error.
+  Clues clues{};           // Default: what a verifier reads from `output`.
+  Strings waiting_gpus{};  // As in a CheckResult.
 
   static Verdict passed(std::string detail) {
     return {CheckResult::Status::Passed, std::move(detail)};
@@ -98,6 +108,8 @@ Command check_command(const CheckContext& context, Strings arguments);
 /// Runs a built-in check's program in the subject. TFPROV_CHECK_TIMEOUT replaces the time limit,
 /// which is longer where the driver is known to have PTX to compile. At the limit, the last line of
 /// `err` says if the driver was still compiling.
-Outcome run_check(const CheckContext& context, Command command, std::chrono::seconds limit);
+/// `visible_gpus`, if set, is all that it may see of them.
+Outcome run_check(const CheckContext& context, Command command, std::chrono::seconds limit,
+                  const std::optional<std::string>& visible_gpus = {});
 
 }  // namespace tfprov

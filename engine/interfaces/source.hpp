@@ -40,6 +40,8 @@ struct Candidate {
   int tier = 0;
   enum class Form { Built, Source, SourceToCompile };
   Form form = Form::Built;
+  /// Its publisher has taken it back, so it is chosen only where something asks for it exactly.
+  bool is_withdrawn = false;
 };
 
 /// Some candidates of a package.
@@ -49,6 +51,7 @@ struct Selection {
   std::function<bool(const Candidate&)> accepts{};  // Empty for all.
   std::string syntax{};  // Of `text`: the two together must determine `accepts`.
   bool includes_aliases = true;
+  bool is_exact = false;  // It names one version.
 };
 
 /// "If these candidates are chosen, and `when` holds, then ...".

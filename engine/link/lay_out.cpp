@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/link/forwarder.hpp"
+
 namespace tfprov {
 namespace {
 
@@ -17,19 +19,55 @@ bool matches_any(const Strings& patterns, std::string_view path) {
   });
 }
 
+constexpr const char* kLinkFolder = ".tfprov/lib";
+static_assert(std::string_view(kLinkFolder).starts_with(kOwnFolder));
+
+/// A link goes beside its file, where that file's own neighbours are still found.
+void add_unversioned_names(const Catalog& catalog, Layout& layout) {
+  std::map<std::string, std::string, std::less<>> folders;  // By the name of a library.
+  for (const auto& entry : layout.placements()) {
+    const std::string& path = entry.first;
+    if (const size_t slash = path.rfind('/');
+        path.contains(".so") && slash != std::string::npos && !path.contains("/stubs/"))
+      folders.emplace(path.substr(slash + 1), path.substr(0, slash));
+  }
+  for (const auto& [opener, names] : catalog.unversioned) {
+    if (!folders.contains(opener)) continue;
+    for (const auto& [name, patterns] : names) {
+      if (folders.contains(name)) continue;
+      for (const std::string& pattern : patterns) {
+        const auto file = std::ranges::find_if(
+            folders, [&](const auto& known) { return glob_match(pattern, known.first); });
+        if (has(catalog.driver_libraries, pattern)) {
+          layout.place_text(kOwner, fmt::format("{}/{}", kLinkFolder, name),
+                            forwarding_library(pattern, layout.platform().binary_machine));
+          break;
+        }
+        if (file == folders.end()) continue;
+        layout.place({kOwner,
+                      {.path = file->second + "/" + name,
+                       .type = FileRecord::Type::Symlink,
+                       .content = file->first}});
+        break;
+      }
+    }
+  }
+}
+
 /// Puts CUDA's libraries, and no others, on the library path. The whole of `lib/` there would
 /// hand the stack's OpenSSL and ncurses to every program of the system.
 void expose_libraries(const Catalog& catalog, Layout& layout) {
-  const std::string links = fmt::format("{}/lib", kOwnFolder);
+  const std::string links = kLinkFolder;
+  const bool is_windows = layout.platform().is_windows();
   std::set<std::string> folders;
   std::vector<Placement> added;
   for (const auto& entry : layout.placements()) {
     const std::string& path = entry.first;
-    if (!contains(path, ".so") || !has(path, '/')) continue;
+    if (!contains(path, is_windows ? ".dll" : ".so") || !has(path, '/')) continue;
     const std::string folder = path.substr(0, path.rfind('/'));
-    if (matches_any(catalog.library_folders, folder)) {
+    if (folder == links || matches_any(catalog.library_folders, folder)) {
       folders.insert(folder);
-    } else if (matches_any(catalog.library_files, path)) {
+    } else if (!is_windows && matches_any(catalog.library_files, path)) {
       folders.insert(links);
       added.push_back({kOwner,
                        {.path = links + path.substr(folder.size()),
@@ -41,7 +79,7 @@ void expose_libraries(const Catalog& catalog, Layout& layout) {
   for (const std::string& folder : folders) {
     layout.activation.edits.push_back({layout.platform().library_variable(),
                                        EnvEdit::Action::Prepend,
-                                       (layout.prefix() / folder).string()});
+                                       native_text(layout.prefix() / folder)});
   }
 }
 
@@ -81,7 +119,8 @@ void lay_out(const Catalog& catalog, const PackagePlugins& plugins,
              const std::vector<StoredPackage>& packages, const std::vector<EnvEdit>& env,
              Layout& layout, Progress& progress) {
   place_packages(plugins, packages, layout, progress);
-  if (!layout.platform().is_windows()) expose_libraries(catalog, layout);
+  if (!layout.platform().is_windows()) add_unversioned_names(catalog, layout);
+  expose_libraries(catalog, layout);
   layout.activation.edits.push_back(
       {kPrefixVariable, EnvEdit::Action::Set, layout.prefix().string()});
   for (const EnvEdit& edit : env) layout.activation.last_edits.push_back(layout.expanded(edit));

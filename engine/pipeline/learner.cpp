@@ -28,6 +28,7 @@ Lesson::Kind kind_for(const Fault& fault) {
       return Lesson::Kind::Replacement;
     case Fault::Kind::Prebuilt:
       return Lesson::Kind::FromSource;
+    case Fault::Kind::NoKernels:
     case Fault::Kind::TooNew:
       break;
   }
@@ -82,6 +83,11 @@ std::deque<Learner::Idea> Learner::ideas_for(const std::vector<Fault>& faults,
   for (const Fault& fault : std::span(faults).first(std::min(faults.size(), kMostSuspects))) {
     const Lesson lesson{fault.package.name,   reason,          kind_for(fault),
                         fault.package.source, fault.dependent, fault.import};
+    if (fault.kind == Fault::Kind::NoKernels) {
+      if (std::optional<Idea> idea = step_back(lesson, fault.package.version, 0))
+        ideas.push_back(std::move(*idea));
+      continue;
+    }
     ideas.push_back({lesson});
     if (fault.kind != Fault::Kind::TooNew) continue;
     if (last_resorts.empty())

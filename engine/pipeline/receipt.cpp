@@ -29,7 +29,9 @@ bool rests_only_on_the_stack(const PackagePlugins& plugins, const Plan& plan) {
 /// Whether the next `apply` would have nothing to do, and no note to repeat.
 bool is_settled(const Stages& stages, const Stacks& stacks, const Applied& applied) {
   const GenerationPaths paths = applied.stack.paths(applied.stack.active);
-  return !drift(stages, applied.plan.recipe) && stages.runtime.shadows(paths).modules.empty() &&
+  const auto is_whole = [](const CheckResult& result) { return result.waiting_gpus.empty(); };
+  return std::ranges::all_of(applied.results, is_whole) && !drift(stages, applied.plan.recipe) &&
+         stages.runtime.shadows(paths).modules.empty() &&
          stacks.reference_to(applied.stack) == applied.stack.name &&
          find_hand_changes(stages.plugins, stages.runtime, paths, Search::Quick).str().empty();
 }

@@ -11,6 +11,12 @@ namespace {
 
 constexpr size_t kMostLessons = 50;
 
+bool could_use_a_gpu(const Request& request, const Solution& solution) {
+  return std::ranges::any_of(request.catalog.builds, [&](const Build& build) {
+    return solution.stack.contains(build.product);
+  });
+}
+
 std::optional<std::string> first_lacking(const Strings& lines, Strings others) {
   std::ranges::sort(others);
   const auto line = std::ranges::find_if(
@@ -56,7 +62,10 @@ std::optional<std::string> Solutions::find_staleness() const {
 const Solution& Solutions::current() {
   const bool updates = update_.everything || !update_.names.empty() || lock_.was_mended;
   if (!solved_ && (staleness_ || updates)) solve(staleness_.value_or(""));
-  return solved_ ? *solved_ : lock_.solutions.at(request_.target.kind());
+  const Solution& solution = solved_ ? *solved_ : lock_.solutions.at(request_.target.kind());
+  if (request_.target.broken_driver && could_use_a_gpu(request_, solution))
+    throw Error(*request_.target.broken_driver);
+  return solution;
 }
 
 void Solutions::learn(const Lesson& lesson) {

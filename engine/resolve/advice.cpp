@@ -71,6 +71,14 @@ std::string offer(const Compatibility& compatibility, Strings lines) {
   const bool names_cuda = std::ranges::any_of(compatibility.stack, [&](const StackEntry& entry) {
     return compatibility.catalog.product(entry).selects_gpu;
   });
+  std::set<std::string> capabilities;
+  for (const Gpu& gpu : compatibility.target.gpus) {
+    const auto is_other = [&](const Gpu& other) { return other.capability != gpu.capability; };
+    if (std::ranges::any_of(compatibility.target.gpus, is_other) &&
+        capabilities.insert(gpu.capability).second)
+      lines.push_back(
+          fmt::format("target: {{gpu: \"{}\"}}  # for {} alone", gpu.capability, gpu.name));
+  }
   lines.push_back(fmt::format("target: {{gpu: none}}  # the CPU build{}",
                               names_cuda ? ", with no cuda or cudnn under `stack`" : ""));
   return "use one of these lines in the manifest:\n" + join(lines, "\n");

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "engine/resolve/products.hpp"
 
@@ -119,8 +120,16 @@ void prefer_sound_builds(const Product& product, const Compatibility& compatibil
     if (!product.selects_gpu && !compatibility.refusal(*build))
       builds.emplace_back(build, compatibility.objections(*build).empty());
   }
-  const auto is_sound = [builds](const Candidate& candidate) {
-    bool doubted = false;
+  // What the newest known release has dropped, a later one is unlikely to bring back.
+  const std::vector<const Build*> all = compatibility.builds(product.name);
+  const bool is_left_behind =
+      !builds.empty() && builds.back().first->versions.text() != all.back()->versions.text();
+  const VersionRange newest = is_left_behind ? all.back()->versions : VersionRange();
+  const auto is_sound = [builds, newest](const Candidate& candidate) {
+    const std::vector<uint64_t> numbers = release_numbers(candidate.version);
+    bool doubted = VersionRange::parse(fmt::to_string(fmt::join(numbers, ".")))
+                       .value_or(newest)
+                       .outlasts(newest);
     for (const auto& [build, sound] : builds) {
       if (!build->versions.contains(candidate.version)) continue;
       if (sound) return !candidate.prerelease;
@@ -134,28 +143,46 @@ void prefer_sound_builds(const Product& product, const Compatibility& compatibil
 
 /// Projects that come from one index of builds are compiled against each other's.
 void add_family(const MakerIndex& index, const Compatibility& compatibility, Problem& problem) {
-  std::set<std::string> labels{""};
-  for (const Build* build : compatibility.builds(index.builds_of)) labels.insert(build->label);
-  for (size_t i = 1; i < index.projects.size(); ++i) {
+  const Catalog& catalog = compatibility.catalog;
+  const std::vector<const Build*> builds = compatibility.builds(index.builds_of);
+  const PackageKey lead{catalog.release_source, index.projects.at(0)};
+  std::set<std::string> labels{"", index.cpu_label};
+  for (const Build* build : builds) labels.insert(build->label);
+  // The label that the ordinary index's build of a release would have. Empty if that is not known.
+  const auto usual_label = [compatibility, builds, lead, &index](const std::string& version) {
+    const std::string release(cut(version, "+").first);
+    if (compatibility.catalog.is_cpu_only(lead.source, lead.name, release,
+                                          compatibility.target.platform))
+      return index.cpu_label;
+    const auto usual = std::ranges::find_if(builds, [&](const Build* build) {
+      return compatibility.is_standard(*build) && build->versions.contains(release);
+    });
+    return usual == builds.end() ? std::string() : (*usual)->label;
+  };
+  // Unless conda's is asked for, it only stands in for a CPU build, and wheels are not made for it.
+  const StackEntry* entry = compatibility.entry(index.builds_of);
+  const bool takes_any_alias =
+      compatibility.target.gpu_builds || (entry != nullptr && !entry->from.empty());
+  for (const std::string& project : std::span(index.projects).subspan(1)) {
+    const auto free = index.for_any_build.find(project);
     for (const std::string& label : labels) {
-      const auto has_label = [label](const Candidate& c) {
-        return build_label(c.version) == label;
+      const auto has_label = [label, free, &index](const Candidate& c) {
+        return build_label(c.version) == label &&
+               (free == index.for_any_build.end() || !free->second.contains(c.version));
       };
-      const auto agrees = [label, labels](const Candidate& c) {
+      const auto agrees = [=, &index](const Candidate& c) {
+        if (c.is_alias) return takes_any_alias;
         const std::string own(build_label(c.version));
-        return own == label || own.empty() || !labels.contains(own);
+        if (own == label || !labels.contains(own)) return true;
+        if (!own.empty() && !label.empty()) return false;
+        const std::string usual = usual_label(c.version);
+        return usual.empty() ? own.empty() && label != index.cpu_label : usual == own + label;
       };
       const std::string text = label.empty() ? "with no label" : "+" + label;
       problem.rules.push_back(
-          {.when = {own_candidates({{compatibility.catalog.release_source, index.projects[i]},
-                                    text,
-                                    has_label,
-                                    "label"})},
+          {.when = {own_candidates({{lead.source, project}, text, has_label, "label"})},
            .kind = Rule::Kind::Limits,
-           .then = {{compatibility.catalog.release_source, index.projects[0]},
-                    index.projects[0] + " " + text,
-                    agrees,
-                    "family"},
+           .then = {lead, lead.name + " " + text, agrees, "family"},
            .reason = "the two must be built for one CUDA"});
     }
   }

@@ -29,8 +29,9 @@ void add_lesson(const Lesson& lesson, bool is_being_tried, Universe& universe, P
   const Selection any{{lesson.source, lesson.package}, lesson.package};
   if (!lesson.import.empty()) return problem.wants.push_back({any, {"`imports`"}});
 
-  const Selection cause = release_of(lesson.cause);
-  if (is_being_tried)
+  // One with no cause is about the target, and holds for every release.
+  const Selection cause = lesson.cause.name.empty() ? any : release_of(lesson.cause);
+  if (is_being_tried && !lesson.cause.name.empty())
     problem.rules.push_back(
         {.when = {{cause.package, lesson.cause.name}}, .then = cause, .structural = true});
   const auto add = [&](Rule::Kind kind, Selection then) {
@@ -56,7 +57,8 @@ bool still_applies(const Lesson& lesson, const Graph& graph, const Problem& prob
   const PackageKey package{lesson.source, lesson.package};
   if (!lesson.import.empty()) return true;
   if (lesson.kind == Lesson::Kind::Replacement) return problem.stand_ins.contains(package);
-  return graph.meets(release_of(lesson.cause)) && graph.chosen().contains(package);
+  return (lesson.cause.name.empty() || graph.meets(release_of(lesson.cause))) &&
+         graph.chosen().contains(package);
 }
 
 }  // namespace tfprov

@@ -131,7 +131,8 @@ class ProductSource final : public Source {
       };
       if (applies(provider.device, target_.gpu_builds) &&
           provider.platforms.includes(target_.platform) &&
-          (from.empty() ? !provider.on_request : from == provider.from) &&
+          (from.empty() ? !provider.on_request || (provider.on_cpu_too && !target_.gpu_builds)
+                        : from == provider.from) &&
           std::ranges::all_of(components_of(product), has_component)) {
         usable.push_back(&provider);
       }

@@ -52,7 +52,10 @@ std::pair<Answer, std::vector<Lesson>> solve_with_lessons(const Request& request
                                                           Problem& problem) {
   std::vector<Lesson> lessons = earlier.lessons;
   std::erase_if(lessons, [&](const Lesson& lesson) {
-    return lesson.is_about_a_build() ||
+    // An update gives a later release the chance to suit the target again.
+    const bool is_renewed = lesson.kind == Lesson::Kind::Earlier && lesson.cause.name.empty() &&
+                            !problem.pins.contains({lesson.source, lesson.package});
+    return is_renewed || lesson.is_about_a_build() ||
            (!lesson.import.empty() && !has(request.manifest.imports, lesson.import));
   });
   for (const Lesson& lesson : trial) {

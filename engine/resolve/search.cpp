@@ -39,15 +39,12 @@ class Search {
       for (const PackageId id : solver_.take_changed()) reconsider(id);
       if (list_needed_packages()) continue;
       if (undecided_.empty()) {
+        if (rule_out_withdrawn()) continue;
         for (PackageId id = 0; id < packages_.size(); ++id) {
           if (is_needed(id)) answer.chosen[packages_[id].key] = best_candidate(id);
         }
-        const auto is_met = [&](const Term& term) {
-          return is_needed(term.package) && term.states.has(best_candidate(term.package));
-        };
         for (Entry& entry : facts_) {
-          if (entry.added && std::ranges::all_of(entry.premises, is_met))
-            answer.grounds.push_back(std::move(entry.fact));
+          if (applies(entry)) answer.grounds.push_back(std::move(entry.fact));
         }
         return answer;
       }
@@ -98,6 +95,37 @@ class Search {
   bool is_needed(PackageId id) const {
     const CandidateSet& allowed = solver_.allowed(id);
     return !allowed.has(allowed.absent());
+  }
+
+  /// Once every package is decided: whether the choice meets a fact's conditions.
+  bool applies(const Entry& entry) const {
+    return entry.added && std::ranges::all_of(entry.premises, [&](const Term& term) {
+             return is_needed(term.package) && term.states.has(best_candidate(term.package));
+           });
+  }
+
+  /// Only the whole choice shows whether anything asks for a withdrawn candidate exactly.
+  bool rule_out_withdrawn() {
+    for (PackageId id = 0; id < packages_.size(); ++id) {
+      const Package& package = packages_[id];
+      const size_t chosen = is_needed(id) ? best_candidate(id) : 0;
+      if (!is_needed(id) || !package.listing->candidates[chosen].is_withdrawn) continue;
+      const auto asks_for_it = [&](const Entry& entry) {
+        return entry.fact.rule.then.is_exact && entry.fact.rule.then.package == package.key &&
+               applies(entry);
+      };
+      if (std::ranges::any_of(package.pinned,
+                              [&](const CandidateSet& pin) { return pin.has(chosen); }) ||
+          std::ranges::any_of(facts_, asks_for_it))
+        continue;
+      submit({package.key,
+              {.subject = CandidateSet::only(package.listing->candidates.size(), chosen),
+               .kind = Rule::Kind::Unusable,
+               .reason = "it was yanked, and counts only when it is pinned with =="},
+              std::nullopt});
+      return true;
+    }
+    return false;
   }
 
   void submit(Fact fact) {

@@ -35,9 +35,10 @@ Generation Generation::read(const GenerationPaths& paths) {
     generation.lists_every_file = json.value("lists_every_file", false);
     json.at("recipe").get_to(generation.recipe);
     for (const Json& stored : json.at("results")) {
-      CheckResult& result = generation.results.emplace_back(CheckResult{
-          text_at(stored, "name"), Status::Failed, text_at(stored, "detail"),
-          text_at(stored, "identity"), text_at(stored, "remedy"), text_at(stored, "machine")});
+      CheckResult& result = generation.results.emplace_back(
+          CheckResult{text_at(stored, "name"), Status::Failed, text_at(stored, "detail"),
+                      text_at(stored, "identity"), text_at(stored, "remedy"),
+                      text_at(stored, "machine"), texts_at(stored, "waiting_gpus")});
       for (const Status status : {Status::Passed, Status::Skipped}) {
         if (text_at(stored, "status") == status_name(status)) result.status = status;
       }
@@ -60,6 +61,7 @@ std::string Generation::text() const {
     stored["identity"] = result.identity;
     stored["remedy"] = result.remedy;
     stored["machine"] = result.machine;
+    if (!result.waiting_gpus.empty()) stored["waiting_gpus"] = result.waiting_gpus;
   }
   return document_text(kGenerationFormat, std::move(json));
 }

@@ -28,7 +28,8 @@ struct CheckResult {
   std::string detail{};
   std::string identity{};  // What was checked and on what; see `Check`.
   std::string remedy{};
-  std::string machine{};  // The driver and GPUs, if the result depends on them.
+  std::string machine{};   // The driver and GPUs, if the result depends on them.
+  Strings waiting_gpus{};  // The ids of those that were busy. It runs again until there are none.
   // These are not stored, so only a fresh result has them.
   std::optional<CheckKind> kind{};
   Clues clues{};

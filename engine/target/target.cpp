@@ -6,32 +6,11 @@
 
 #include "base/process.hpp"
 #include "base/system.hpp"
+#include "engine/target/gpu_choice.hpp"
+#include "engine/target/gpu_names.hpp"
 
 namespace tfprov {
 namespace {
-
-/// The same for "NVIDIA GeForce GTX 1070" and "gtx1070".
-std::string gpu_key(std::string_view name) {
-  std::string key;
-  const std::string folded = lower(name);
-  for (const std::string_view word : words(folded, " -_")) {
-    if (word != "nvidia" && word != "geforce" && word != "tesla") key += word;
-  }
-  return key;
-}
-
-Gpu read_gpu(const Written& written, const Catalog& catalog) {
-  if (const std::optional<Gpu> gpu = find_gpu(written.text, catalog)) return *gpu;
-  std::map<std::string, std::string> names;
-  Strings keys;
-  for (const auto& gpu : catalog.gpus) {
-    names[keys.emplace_back(gpu_key(gpu.first))] = gpu.first;
-  }
-  const std::optional<std::string> near = nearest(gpu_key(written.text), keys);
-  fail_at(written.where, fmt::format("the catalog has no GPU named `{}`", written.text),
-          fmt::format("{}give its compute capability, as in sm_61, or `none` alone",
-                      near ? fmt::format("did you mean `{}`? Otherwise ", names[*near]) : ""));
-}
 
 std::string cuda_of_driver(const Written& written, const Platform& platform,
                            const Catalog& catalog) {
@@ -86,8 +65,50 @@ bool hides_gpus(const std::vector<Gpu>& found, const Target& before) {
       return std::ranges::contains(all, gpu.capability, &Gpu::capability);
     });
   };
-  return before.flags.gpus.empty() && before.written.gpus.empty() &&
-         are_among(found, before.gpus) && !are_among(before.gpus, found);
+  return !before.names_gpus() && are_among(found, before.gpus) && !are_among(before.gpus, found);
+}
+
+std::string reason_for(const std::vector<Gpu>& used, const GpuReport& machine) {
+  if (used.empty())
+    return !machine.problem.empty()   ? "this machine has no usable driver"
+           : machine.withheld.empty() ? machine.absence()
+                                      : machine.withheld + " (`--gpu NAME` takes GPU builds)";
+  Strings ids;
+  Strings left_out;
+  for (const Gpu& gpu : machine.gpus) {
+    const bool is_used = std::ranges::contains(used, gpu.id, &Gpu::id);
+    (is_used ? ids : left_out).push_back(is_used ? gpu.id : gpu.label());
+  }
+  if (left_out.empty()) return "this machine has " + used[0].name;
+  return fmt::format(
+      "this machine has {}; the stack is not for {}, so run it with CUDA_VISIBLE_DEVICES={}",
+      used[0].name, join(left_out, " or "), join(ids, ","));
+}
+
+/// Gives a target that names no GPU those of this machine.
+void take_machine(const GpuReport& found, const Target& before, std::span<const StackEntry> stack,
+                  const Catalog& catalog, Target& target) {
+  target.gpus = found.gpus;
+  if (!found.gpus.empty() && target.platform.is_host()) {
+    target.driver_cuda = found.cuda;
+    target.driver = found.driver;
+  }
+  target.gpus = gpus_to_use(target, stack, catalog);
+  target.reason = reason_for(target.gpus, found);
+  if (hides_gpus(found.gpus, before)) {
+    target.gpus = before.gpus;
+    target.reason = fmt::format("the stack was made for {} (`--gpu auto` goes by this machine)",
+                                target.gpus[0].name);
+    if (!found.gpus.empty()) return;
+    target.driver_cuda = before.driver_cuda;
+    target.driver = before.driver;
+  } else if (!found.problem.empty()) {
+    target.broken_driver = {
+        .what = "this machine has an NVIDIA GPU but no usable driver",
+        .cause = found.problem,
+        .remedy = found.remedy +
+                  "\nOr name the GPU with `--gpu NAME`, or go without one with `--gpu none`."};
+  }
 }
 
 }  // namespace
@@ -98,33 +119,12 @@ const Platform& read_platform(const Written& name) {
           "use " + Platform::names_in_words());
 }
 
-std::string GpuReport::str() const {
-  Strings names;
-  for (const Gpu& gpu : gpus) names.push_back(gpu.name);
-  if (cuda.empty()) return problem.empty() ? "no driver" : "no usable driver";
-  return fmt::format("{} with {}",
-                     driver.empty() ? "a driver for CUDA " + cuda
-                                    : fmt::format("driver {} (CUDA {})", driver, cuda),
-                     gpus.empty() ? "no GPU" : join(names, ", "));
-}
-
 std::string Target::kind() const {
   std::set<std::string> capabilities;
   for (const Gpu& gpu : gpus) capabilities.insert("sm_" + replace_all(gpu.capability, ".", ""));
   return fmt::format("{}/{}{}{}", platform.name, gpu_builds ? "gpu" : "cpu",
                      gpus.empty() ? "" : "/",
                      join({capabilities.begin(), capabilities.end()}, "+"));
-}
-
-std::optional<Gpu> find_gpu(std::string_view name, const Catalog& catalog) {
-  if (std::string_view digits = name; consume(digits, "sm_") && parse_number(digits) >= 10U) {
-    return Gpu{std::string(name),
-               fmt::format("{}.{}", digits.substr(0, digits.size() - 1), digits.back())};
-  }
-  for (const auto& [known, capability] : catalog.gpus) {
-    if (gpu_key(known) == gpu_key(name)) return Gpu{known, capability};
-  }
-  return std::nullopt;
 }
 
 Target this_machine() {
@@ -159,28 +159,7 @@ Target choose_target(const TargetSpec& written, std::span<const StackEntry> stac
     for (const Written& gpu : declared) target.gpus.push_back(read_gpu(gpu, catalog));
     target.reason = "the target has " + target.gpus[0].name;
   } else {
-    const GpuReport& found = machine();
-    if (!found.problem.empty()) {
-      throw Error(
-          {.what = "this machine has an NVIDIA GPU but no usable driver",
-           .cause = found.problem,
-           .remedy = "install or repair the driver; to go without the GPU, pass `--gpu none`"});
-    }
-    target.gpus = found.gpus;
-    if (!found.gpus.empty() && target.platform.is_host()) {
-      target.driver_cuda = found.cuda;
-      target.driver = found.driver;
-    }
-    target.reason = "this machine has " + (found.gpus.empty() ? "no GPU" : found.gpus[0].name);
-    if (hides_gpus(found.gpus, before.target)) {
-      target.gpus = before.target.gpus;
-      target.reason = fmt::format("the stack was made for {} (`--gpu auto` goes by this machine)",
-                                  target.gpus[0].name);
-      if (found.gpus.empty()) {
-        target.driver_cuda = before.target.driver_cuda;
-        target.driver = before.target.driver;
-      }
-    }
+    take_machine(machine(), before.target, stack, catalog, target);
   }
   if (given.gpus.empty() && !flags.gpus.empty()) target.reason += ", as an earlier --gpu said";
   if (const auto& driver = flags.driver ? flags.driver : written.driver) {

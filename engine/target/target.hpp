@@ -5,37 +5,9 @@
 #include <vector>
 
 #include "engine/catalog/catalog.hpp"
+#include "engine/target/gpu.hpp"
 
 namespace tfprov {
-
-struct Gpu {
-  std::string name;
-  std::string capability;  // Such as 6.1.
-};
-
-/// What NVIDIA's driver says of this machine.
-struct GpuReport {
-  std::vector<Gpu> gpus{};
-  std::string cuda{};     // The newest CUDA that the driver runs.
-  std::string problem{};  // Set when there is NVIDIA hardware but no usable driver.
-  std::string driver{};   // Its own version, if it tells.
-
-  /// Such as `driver 535.54.03 (CUDA 12.2) with NVIDIA A100`.
-  std::string str() const;
-};
-
-/// This machine's GPUs. Asking starts the driver, so that is put off until the answer matters.
-class GpuQuery {
- public:
-  explicit GpuQuery(std::function<GpuReport()> ask) : ask_(std::move(ask)) {}
-
-  const GpuReport& operator()() const { return report_ ? *report_ : report_.emplace(ask_()); }
-  bool was_asked() const { return report_.has_value(); }
-
- private:
-  std::function<GpuReport()> ask_;
-  mutable std::optional<GpuReport> report_;
-};
 
 /// The GPUs and driver as the user named them in one place.
 struct GivenTarget {
@@ -58,13 +30,15 @@ struct Target {
   std::string driver{};   // Its own version, if known.
   GivenTarget flags{};    // The options in force, of this command or an earlier one.
   GivenTarget written{};  // What the manifest said at the time.
+  /// Set if it takes CPU builds only because the driver is broken. That will do for a stack that
+  /// has no use for a GPU, and is this error for any other. It is not stored.
+  std::optional<Diagnostic> broken_driver{};
+
+  bool names_gpus() const { return !flags.gpus.empty() || !written.gpus.empty(); }
 
   /// What a lock files its solution under, such as `linux-64/cpu` or `linux-64/gpu/sm_61`.
   std::string kind() const;
 };
-
-/// The catalog's GPU of that name, however it is spelled.
-std::optional<Gpu> find_gpu(std::string_view name, const Catalog& catalog);
 
 /// Throws a Usage error unless this release supports the platform.
 const Platform& read_platform(const Written& name);

@@ -14,7 +14,8 @@ std::string Lesson::demand() const {
     case Kind::AllOfItsTime:
       return fmt::format("all packages are held to when {} was current", cause.label());
     case Kind::Earlier:
-      return fmt::format("{} is held below {} for {}", package, below, cause.label());
+      return fmt::format("{} is held below {} for {}", package, below,
+                         cause.name.empty() ? "this target" : cause.label());
     case Kind::Replacement:
       return fmt::format("{} stands in for {}", cause.name, package);
     case Kind::FromSource:

@@ -22,6 +22,7 @@ struct Fault {
     Missing,    // `dependent` needs `package`, and does not say so.
     TooNew,     // `package` may have changed since `dependent` was written.
     Duplicate,  // `dependent` has all the modules of `package`, with other contents.
+    NoKernels,  // `package` has no code for the target's GPU, and an earlier release may have.
     Prebuilt    // `package` is its maker's build of a source, and does not suit this machine.
   };
 

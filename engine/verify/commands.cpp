@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/system.hpp"
+#include "engine/interfaces/shared_gpus.hpp"
 
 namespace tfprov {
 namespace {
@@ -42,13 +43,14 @@ std::string definition_of(const CommandCheck& spec) {
   return fmt::format("{}\n{}", spec.expect, join(spec.run, "\n"));
 }
 
-Verdict run_catalog_check(const CommandCheck& spec, bool needs_gpu, const CheckContext& context) {
+Verdict run_catalog_check(const CommandCheck& spec, const std::optional<std::string>& visible_gpus,
+                          const CheckContext& context) {
   Command command = check_command(context, command_of(spec, context, {}).arguments);
-  if (!needs_gpu)
-    command.environment["CUDA_VISIBLE_DEVICES"] = Platform::host().is_windows() ? "-1" : "";
+
   const auto run = [&] {
-    return verdict_of(spec, run_check(context, command, std::chrono::seconds(spec.timeout_seconds)),
-                      context);
+    return verdict_of(
+        spec, run_check(context, command, std::chrono::seconds(spec.timeout_seconds), visible_gpus),
+        context);
   };
   // It must pass as `run` would start it, and with any modules that the caller hides as well.
   const Shadows& shadows = context.subject.shadows;
@@ -60,6 +62,33 @@ Verdict run_catalog_check(const CommandCheck& spec, bool needs_gpu, const CheckC
   if (verdict.status == CheckResult::Status::Failed && !shadows.modules.empty())
     return {verdict.status, verdict.detail, shadows.warning()};
   return verdict;
+}
+
+/// Runs it on one GPU of each capability: the first that turns out to be free, the roomy ones
+/// first.
+Verdict run_on_gpus(const CommandCheck& spec, const CheckContext& context) {
+  if (context.gpus.empty()) return run_catalog_check(spec, std::nullopt, context);
+  std::vector<GpuUse> uses = context.gpus;
+  std::ranges::stable_sort(
+      uses, {}, [](const GpuUse& use) { return std::pair(!use.busy.empty(), use.is_crowded); });
+  std::set<std::string> settled;  // Capabilities.
+  std::vector<GpuUse> counted;
+  std::vector<Verdict> verdicts;
+  for (GpuUse& use : uses) {
+    if (!use.busy.empty() || settled.contains(use.gpu.capability)) continue;
+    Verdict verdict = run_catalog_check(
+        spec, use.is_the_only_one ? std::nullopt : std::optional(use.gpu.id), context);
+    use.busy = sign_of_others(context.compatibility.catalog, use, verdict);
+    if (!use.busy.empty()) continue;
+    if (verdict.status == CheckResult::Status::Passed) verdict.detail += ", on " + use.gpu.label();
+    settled.insert(use.gpu.capability);
+    counted.push_back(use);
+    verdicts.push_back(std::move(verdict));
+  }
+  std::ranges::copy_if(uses, std::back_inserter(counted),
+                       [&](const GpuUse& use) { return !settled.contains(use.gpu.capability); });
+  verdicts.resize(counted.size(), Verdict::passed(""));
+  return combined(counted, verdicts);
 }
 
 }  // namespace
@@ -81,12 +110,15 @@ std::vector<Check> catalog_checks(const Compatibility& compatibility,
         check.needs_gpu &&
         compatibility.catalog.is_cpu_only(package->source, package->name, package->version,
                                           compatibility.target.platform);
-    checks.push_back({spec.name, check.needs_gpu ? CheckKind::Gpu : CheckKind::Import,
-                      definition_of(spec),
-                      [spec, needs_gpu = check.needs_gpu](const CheckContext& context) {
-                        return run_catalog_check(spec, needs_gpu, context);
-                      },
-                      is_hopeless ? package->label() + " is a build for the CPU" : ""});
+    checks.push_back(
+        {spec.name, check.needs_gpu ? CheckKind::Gpu : CheckKind::Import, definition_of(spec),
+         [spec, needs_gpu = check.needs_gpu](const CheckContext& context) {
+           // Windows cannot hold an empty variable.
+           return needs_gpu
+                      ? run_on_gpus(spec, context)
+                      : run_catalog_check(spec, Platform::host().is_windows() ? "-1" : "", context);
+         },
+         is_hopeless ? package->label() + " is a build for the CPU" : ""});
   }
   return checks;
 }

@@ -115,8 +115,8 @@ Diagnosis diagnose(const Compatibility& compatibility, const Checker& checker,
                    const std::vector<LockedPackage>& packages, const ImportSpec& imports) {
   Diagnosis found{{}, {}, {}, manifest_for(compatibility, checker.runtime(), packages)};
   if (const std::string& problem = machine.problem; !problem.empty()) {
-    found.causes.push_back({"this machine has an NVIDIA GPU but no usable driver: " + problem,
-                            "install or repair the driver; after an update, restart the machine"});
+    found.causes.push_back(
+        {"this machine has an NVIDIA GPU but no usable driver: " + problem, machine.remedy});
   }
   for (const Objection& objection : compatibility.objections(packages)) {
     const std::string fix = objection.ground == Objection::Ground::Driver

@@ -22,10 +22,13 @@ std::optional<CheckResult> gpu_obstacle(const GpuQuery& query, const Check& chec
   if (!check.obstacle.empty()) return CheckResult{"", status, check.obstacle};
   const GpuReport& machine = query();
   if (!machine.problem.empty()) {
-    return CheckResult{"", target.without_gpu ? status : Status::Failed,
-                       "no usable driver: " + machine.problem};
+    // A stack for a GPU that is named may well be made on a machine that cannot run it.
+    const bool is_expected = target.without_gpu || (target.names_gpus() && !options.again);
+    return CheckResult{.status = is_expected ? status : Status::Failed,
+                       .detail = "no usable driver: " + machine.problem,
+                       .remedy = machine.remedy};
   }
-  if (machine.gpus.empty()) return CheckResult{"", status, "this machine has no GPU"};
+  if (machine.gpus.empty()) return CheckResult{"", status, machine.absence()};
   return std::nullopt;
 }
 
@@ -46,6 +49,9 @@ struct Checker::Task {
   std::string identity;
   std::optional<CheckResult> settled;
   bool pending;
+  bool needs_a_free_gpu = false;
+  /// The only GPUs that it has not passed on yet, if it has on any.
+  std::optional<Strings> waiting_gpus{};
 };
 
 Compatibility Checker::compatibility_of(const Manifest& manifest, const Recipe& recipe) const {
@@ -96,10 +102,21 @@ std::vector<Checker::Task> Checker::tasks_of(const Target& target, std::vector<C
       // A skip stands only if the check itself chose it, for want of a driver.
       const bool stands = result.machine.empty() ? result.status == Status::Passed
                                                  : result.machine == machine_().str();
-      if (!task.settled && stands && !options.again) task.settled = result;
+      if (stands && !options.again && result.status == Status::Passed)
+        task.waiting_gpus = result.waiting_gpus;
+      if (!task.settled && stands && !options.again && result.waiting_gpus.empty())
+        task.settled = result;
       task.pending = !task.settled || task.settled->status != result.status;
     }
+    task.needs_a_free_gpu = options.require_gpu;
     tasks.push_back(std::move(task));
+  }
+  // The first check on a GPU finds the free ones for the others, so it runs whenever they do.
+  const auto is_on_gpu = [](const Task& task) { return needs_gpu(task.check); };
+  if (std::ranges::any_of(tasks,
+                          [&](const Task& task) { return is_on_gpu(task) && !task.settled; })) {
+    Task& first = *std::ranges::find_if(tasks, is_on_gpu);
+    if (first.settled && first.settled.value().status == Status::Passed) first.settled.reset();
   }
   if (nothing_for_gpu)
     tasks.push_back({{"cuda", CheckKind::Gpu, "", nullptr},
@@ -125,6 +142,7 @@ std::vector<CheckResult> Checker::run_tasks(const Compatibility& compatibility,
     temporary.emplace(fs::temp_directory_path());
   }
   Strings lacking;
+  std::vector<GpuUse> gpus;
   const CheckContext context{compatibility,
                              runtime_,
                              packages,
@@ -132,7 +150,8 @@ std::vector<CheckResult> Checker::run_tasks(const Compatibility& compatibility,
                              subject,
                              machine_,
                              at_home ? at_home->path() : temporary->path(),
-                             lacking};
+                             lacking,
+                             gpus};
   secrets.add_variables(subject.environment());
   for (const EnvEdit& edit : subject.activation.secret_edits) secrets.add(edit.value);
 
@@ -146,7 +165,16 @@ std::vector<CheckResult> Checker::run_tasks(const Compatibility& compatibility,
       Verdict verdict = task.check.run(context);
       result = {.status = verdict.status,
                 .detail = secrets.redact(verdict.detail),
-                .remedy = std::move(verdict.remedy)};
+                .remedy = std::move(verdict.remedy),
+                .waiting_gpus = std::move(verdict.waiting_gpus)};
+      if (!result.waiting_gpus.empty() && result.status == Status::Skipped &&
+          task.needs_a_free_gpu) {
+        result.status = Status::Failed;
+      } else if (task.waiting_gpus) {
+        std::erase_if(result.waiting_gpus,
+                      [&](const std::string& id) { return !has(task.waiting_gpus.value(), id); });
+        if (result.status == Status::Skipped && !gpus.empty()) result.status = Status::Passed;
+      }
       for (const auto& verifier : verifiers_) {
         if (verdict.clues.faults.empty() && !verdict.output.empty() && !needs_gpu(task.check))
           verdict.clues = verifier->read_failure(context, verdict.output);

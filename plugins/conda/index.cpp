@@ -92,15 +92,21 @@ const Channel& Index::channel(const std::string& name) {
   });
 }
 
-const Repodata* Index::repodata(const std::string& origin) {
-  const std::string name(channel_of(origin));
-  return repodata_
-      .get(origin,
-           [&] {
-             return Repodata::open(
-                 fetcher_, url_below(channel(name).url, origin.substr(name.size() + 1)), origin);
-           })
-      .get();
+const std::vector<std::unique_ptr<Repodata>>& Index::repodata(const std::string& origin) {
+  return repodata_.get(origin, [&] {
+    const std::string name(channel_of(origin));
+    std::vector<std::unique_ptr<Repodata>> found;
+    for (const Setting& place : channel(name).places) {
+      if (auto index = Repodata::open(
+              fetcher_, url_below(place.value, origin.substr(name.size() + 1)), origin))
+        found.push_back(std::move(index));
+    }
+    return found;
+  });
+}
+
+Strings Index::origins(const std::string& channel) const {
+  return {fmt::format("{}/{}", channel, request_.target.platform.name), channel + "/noarch"};
 }
 
 const std::vector<Record>& Index::records(const std::string& name) {
@@ -109,15 +115,18 @@ const std::vector<Record>& Index::records(const std::string& name) {
     for (const std::string& entry : channel_entries(request_.manifest)) {
       const std::string channel_id = channel_name(entry);
       bool exists = false;
-      for (const std::string& subdir : {request_.target.platform.name, std::string("noarch")}) {
-        const Repodata* index = repodata(fmt::format("{}/{}", channel_id, subdir));
-        if (index != nullptr) records.append_range(index->records(name));
-        exists = exists || index != nullptr;
+      for (const std::string& origin : origins(channel_id)) {
+        for (const auto& index : repodata(origin)) {
+          records.append_range(index->records(name));
+          exists = true;
+        }
       }
       if (exists) continue;
+      const Setting& place = channel(channel_id).places.at(0);
       throw Error({.code = ErrorCode::Download,
                    .what = fmt::format("cannot find the conda channel {}", channel_id),
-                   .cause = "there is no index under " + without_secrets(channel(channel_id).url),
+                   .cause = fmt::format("there is no index under {} (from {})",
+                                        without_secrets(place.value), place.where.str()),
                    .remedy = "check `sources.conda` and TFPROV_CONDA_BASE"});
     }
     sort_by_preference(records);
@@ -125,30 +134,48 @@ const std::vector<Record>& Index::records(const std::string& name) {
   });
 }
 
+Strings Index::origins_with_newer_records() {
+  Strings found;
+  for (const std::string& entry : channel_entries(request_.manifest)) {
+    for (const std::string& origin : origins(channel_name(entry))) {
+      if (std::ranges::any_of(repodata(origin), &Repodata::has_newer_records))
+        found.push_back(origin);
+    }
+  }
+  return found;
+}
+
 void Index::prefetch(const std::string& name) {
   prefetcher_.start([this, name] { records(name); });
 }
 
 std::string Index::url(const std::string& origin, const std::string& file) {
-  const Repodata* index = repodata(origin);
-  if (index == nullptr)
+  const auto& indexes = repodata(origin);
+  if (indexes.empty())
     throw Error({.code = ErrorCode::Download,
                  .what = "cannot find the conda index " + origin,
                  .remedy = "check `sources.conda` and TFPROV_CONDA_BASE"});
-  return url_below(index->base_url(), file);
+  const std::string name = package_name_of(file);
+  const auto has_it = [&](const auto& index) {
+    return indexes.size() > 1 && std::ranges::contains(index->records(name), file, &Record::file);
+  };
+  const auto found = std::ranges::find_if(indexes, has_it);
+  return url_below((found == indexes.end() ? indexes[0] : *found)->base_url(), file);
 }
 
 std::unique_ptr<ByteStream> Index::open(const std::string& origin, const std::string& file,
                                         const std::string& sha256) {
   const std::string name(channel_of(origin));
-  const std::string url =
-      url_below(channel(name).url, origin.substr(name.size()).substr(1) + "/" + file);
+  const std::string usual = url_below(channel(name).places.at(0).value,
+                                      origin.substr(name.size()).substr(1) + "/" + file);
   try {
-    return fetcher_.open({.url = url, .sha256 = sha256}).body;
+    return fetcher_.open({.url = usual, .sha256 = sha256}).body;
   } catch (const Error& error) {
-    const Repodata* index = error.code() == ErrorCode::NotFound ? repodata(origin) : nullptr;
-    if (index == nullptr || url_below(index->base_url(), file) == url) throw;
-    return fetcher_.open({.url = url_below(index->base_url(), file), .sha256 = sha256}).body;
+    // An object store refuses what it does not have.
+    const bool may_be_elsewhere =
+        error.code() == ErrorCode::NotFound || error.code() == ErrorCode::Refused;
+    if (!may_be_elsewhere || repodata(origin).empty() || url(origin, file) == usual) throw;
+    return fetcher_.open({.url = url(origin, file), .sha256 = sha256}).body;
   }
 }
 

@@ -24,6 +24,9 @@ class Index {
   const std::vector<Record>& records(const std::string& name);
   void prefetch(const std::string& name);
 
+  /// The channels' subdirs that say they have records in a format that this release cannot read.
+  Strings origins_with_newer_records();
+
   /// By the index, which says where the channel keeps its packages.
   std::string url(const std::string& origin, const std::string& file);
   /// Needs no index unless the channel keeps its packages elsewhere.
@@ -32,12 +35,14 @@ class Index {
 
  private:
   const Channel& channel(const std::string& name);
-  const Repodata* repodata(const std::string& origin);
+  Strings origins(const std::string& channel) const;
+  /// Those of the channel's places that have this subdir.
+  const std::vector<std::unique_ptr<Repodata>>& repodata(const std::string& origin);
 
   const Request& request_;
   const Fetcher& fetcher_;
   Memo<Channel> channels_;
-  Memo<std::unique_ptr<Repodata>> repodata_;
+  Memo<std::vector<std::unique_ptr<Repodata>>> repodata_;
   Memo<std::vector<Record>> records_;
   Workers prefetcher_;  // Last, so that its threads end first.
 };

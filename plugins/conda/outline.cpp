@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "plugins/conda/spec.hpp"
 
 namespace tfprov::conda {
 namespace {
@@ -31,7 +32,7 @@ class Scanner {
         escaped_ = ++i == block.size();
       } else if (c == '"') {
         in_string_ = !in_string_;
-        if (depth_ > 2) continue;
+        if (depth_ > key_depth()) continue;
         if (in_string_) {
           key_.clear();
           key_from = i + 1;
@@ -43,7 +44,7 @@ class Scanner {
         bracket(c, offset_ + i);
       }
     }
-    if (in_string_ && depth_ <= 2) key_.append(block.substr(key_from));
+    if (in_string_ && depth_ <= key_depth()) key_.append(block.substr(key_from));
     if (offset_ == 0) is_object_ = trim(block).starts_with('{');
     offset_ += block.size();
   }
@@ -58,6 +59,9 @@ class Scanner {
   }
 
  private:
+  /// That of the records' names. Under `v3` they lie one deeper, by the ending of their files.
+  int64_t key_depth() const { return section_ == "v3" ? 3 : 2; }
+
   void bracket(char c, uint64_t at) {
     const bool opens = c == '{' || c == '[';
     depth_ += opens ? 1 : -1;
@@ -65,13 +69,18 @@ class Scanner {
       end_run();
       section_ = c == '{' ? key_ : "";
       section_begin_ = at;
+      ending_.clear();
+    }
+    if (opens && depth_ == 3 && section_ == "v3") {
+      end_run();
+      ending_ = key_;
     }
     if (!opens && depth_ == 1 && section_ == "info")
       runs_[std::string(kInfo)] = fmt::format(" {} {}", section_begin_, at + 1 - section_begin_);
-    if (c != '}' || depth_ != 2 || (section_ != "packages" && section_ != "packages.conda")) return;
-    std::string_view name = key_;
-    for (int field = 0; field < 2; ++field) name = name.substr(0, name.rfind('-'));
-    if (name != run_name_) {
+    if (c != '}' || depth_ != key_depth() ||
+        (section_ != "packages" && section_ != "packages.conda" && section_ != "v3"))
+      return;
+    if (const std::string name = package_name_of(key_); name != run_name_) {
       end_run();
       run_name_ = name;
       run_begin_ = key_offset_;
@@ -81,8 +90,9 @@ class Scanner {
 
   /// Records of one name mostly follow each other.
   void end_run() {
-    if (is_word(run_name_, "-_.+"))
-      runs_[run_name_] += fmt::format(" {} {}", run_begin_, run_end_ - run_begin_);
+    if (is_word(run_name_ + ending_, "-_.+") && !run_name_.empty())
+      runs_[ending_.empty() ? run_name_ : run_name_ + "/" + ending_] +=
+          fmt::format(" {} {}", run_begin_, run_end_ - run_begin_);
     run_name_.clear();
   }
 
@@ -94,6 +104,7 @@ class Scanner {
   std::string key_;  // The last string outside a record.
   uint64_t key_offset_ = 0;
   std::string section_;
+  std::string ending_;
   uint64_t section_begin_ = 0;
   std::string run_name_;
   uint64_t run_begin_ = 0;
@@ -106,7 +117,7 @@ class Scanner {
 Outline::Outline(const Path& index, const Path& saved) : index_(File::open(index)) {
   const FileStamp stamp = index_.stamp();
   // It stands last as well, which tells a file that a crash cut short.
-  const std::string identity = fmt::format("# {} {}\n", stamp.size, stamp.modified_ns);
+  const std::string identity = fmt::format("#2 {} {}\n", stamp.size, stamp.modified_ns);
   lines_ = read_file_if_present(saved).value_or("");
   if (!lines_.starts_with(identity) || !lines_.ends_with(identity)) {
     Scanner scanner;
@@ -134,7 +145,9 @@ std::string Outline::read(std::string_view name) const {
 }
 
 std::string Outline::records(std::string_view name) const {
-  return "{" + read(name) + "}";
+  return fmt::format(R"({{"packages":{{{}}},"v3":{{"conda":{{{}}},"tar.bz2":{{{}}}}}}})",
+                     read(name), read(fmt::format("{}/conda", name)),
+                     read(fmt::format("{}/tar.bz2", name)));
 }
 
 std::string Outline::info() const {

@@ -17,7 +17,7 @@ class Outline {
   Outline(const Outline&) = delete;
   Outline& operator=(const Outline&) = delete;
 
-  /// A JSON object of a package's records, by file name. Thread-safe.
+  /// A package's records, as JSON in the form of a shard. Thread-safe.
   std::string records(std::string_view name) const;
   /// The index's `info`, or `{}`.
   std::string info() const;

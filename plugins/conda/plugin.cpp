@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugins/clients/routes.hpp"
 #include "plugins/conda/package.hpp"
 #include "plugins/conda/source.hpp"
 #include "plugins/python/python.hpp"
@@ -11,8 +12,11 @@ namespace {
 
 class CondaPlugin final : public PackagePlugin {
  public:
-  CondaPlugin(const Request& request, const Fetcher& fetcher)
-      : request_(request), fetcher_(fetcher), index_(request, fetcher) {}
+  CondaPlugin(const Request& request, const Fetcher& fetcher, Progress& progress)
+      : request_(request),
+        fetcher_(fetcher.through(clients::conda_route)),
+        progress_(progress),
+        index_(request, fetcher_) {}
 
   std::string name() const override { return kSource; }
 
@@ -43,7 +47,7 @@ class CondaPlugin final : public PackagePlugin {
   }
 
   std::unique_ptr<Source> source(const SourceQuery& query) override {
-    return make_source(request_, fetcher_, index_, query);
+    return make_source(request_, fetcher_, progress_, index_, query);
   }
 
   std::vector<Written> entries() override { return settings_of(request_.manifest).entries; }
@@ -87,7 +91,8 @@ class CondaPlugin final : public PackagePlugin {
 
  private:
   const Request& request_;
-  const Fetcher& fetcher_;
+  const Fetcher fetcher_;
+  Progress& progress_;
   Index index_;
 };
 
@@ -103,7 +108,7 @@ void register_plugin(Registry& registry) {
   });
   registry.variables.emplace_back("CONDA_OVERRIDE_*");
   registry.packages.emplace_back([](const Request& request, const Services& services) {
-    return std::make_unique<CondaPlugin>(request, services.fetcher);
+    return std::make_unique<CondaPlugin>(request, services.fetcher, services.progress);
   });
 }
 

@@ -20,9 +20,12 @@ constexpr uint64_t kLargestIndex = 2'000'000'000;
                .remedy = "check the channel's address, and whether the server wants a login"});
 }
 
-/// Shards hold digests as bytes, and repodata.json as text.
+/// repodata.json holds digests as text. Shards hold them as bytes, or as a list of their numbers.
 std::string hex_of(const Json& digest) {
-  if (digest.is_string()) return digest.get<std::string>();
+  if (digest.is_string()) return lower(digest.get_ref<const std::string&>());
+  const auto is_byte = [](const Json& part) { return part.is_number_unsigned() && part <= 255; };
+  if (digest.is_array() && std::ranges::all_of(digest, is_byte))
+    return hex_of(Json::binary(digest.get<std::vector<uint8_t>>()));
   if (!digest.is_binary()) return "";
   return to_hex(
       {reinterpret_cast<const char*>(digest.get_binary().data()), digest.get_binary().size()});
@@ -66,7 +69,31 @@ void add_record(const std::string& origin, std::string_view file, const Json& js
                      .size = number_at(json, "size"),
                      .checksum = checksum_of(json),
                      .pypi_names = pypi_names_of(json),
-                     .site_packages = text_at(json, "python_site_packages_path")});
+                     .site_packages = text_at(json, "python_site_packages_path"),
+                     .flags = texts_at(json, "flags")});
+  if (!json.contains("extra_depends") || !json["extra_depends"].is_object()) return;
+  for (const auto& extra : json["extra_depends"].items())
+    records.back().extra_depends[extra.key()] =
+        texts_at(json["extra_depends"], extra.key().c_str());
+}
+
+/// Those of one name.
+std::vector<Record> records_in(const Json& shard, const std::string& origin) {
+  std::vector<Record> records;
+  const Strings removed = texts_at(shard, "removed");
+  const auto add_all = [&](const Json& parent, const char* key, const std::string& ending) {
+    if (!parent.contains(key) || !parent[key].is_object()) return;
+    for (const auto& entry : parent[key].items()) {
+      if (const std::string file = entry.key() + ending; !has(removed, file))
+        add_record(origin, file, entry.value(), records);
+    }
+  };
+  add_all(shard, "packages", "");
+  add_all(shard, "packages.conda", "");
+  if (!shard.contains("v3")) return records;
+  add_all(shard["v3"], "conda", ".conda");  // CEP 48.
+  add_all(shard["v3"], "tar.bz2", ".tar.bz2");
+  return records;
 }
 
 /// CEP 16: one small file for each name.
@@ -76,7 +103,7 @@ class ShardedRepodata final : public Repodata {
                   std::string origin)
       : fetcher_(fetcher), origin_(std::move(origin)), index_(read(page)) {
     const Json info = index_.value("info", Json::object());
-    base_url_ = follow_link(folder, text_at(info, "base_url"));
+    read_info(info, folder);
     shards_url_ = follow_link(folder, text_at(info, "shards_base_url"));
     if (!index_.contains("shards")) fail_index(page.url, "it lists no shards");
   }
@@ -94,14 +121,7 @@ class ShardedRepodata final : public Repodata {
                    .cause = "the server lacks " + without_secrets(url),
                    .remedy = "run the command again, or use another mirror"});
     }
-    const Json shard = read(*page);
-    std::vector<Record> records;
-    for (const char* format : {"packages", "packages.conda"}) {
-      if (!shard.contains(format)) continue;
-      for (const auto& entry : shard[format].items())
-        add_record(origin_, entry.key(), entry.value(), records);
-    }
-    return records;
+    return records_in(read(*page), origin_);
   }
 
  private:
@@ -126,17 +146,13 @@ class FlatRepodata final : public Repodata {
       : origin_(std::move(origin)),
         url_(page.url),
         outline_(page.file, fetcher.cache_folder("outlines") / sha256(page.file.string())) {
-    base_url_ = follow_link(folder, text_at(parse(outline_.info()), "base_url"));
+    read_info(parse(outline_.info()), folder);
   } catch (const Error& error) {
     fail_index(page.url, error.diagnostic().cause);
   }
 
   std::vector<Record> records(const std::string& name) const override {
-    std::vector<Record> records;
-    const Json files = parse(outline_.records(name));
-    for (const auto& entry : files.items())
-      add_record(origin_, entry.key(), entry.value(), records);
-    return records;
+    return records_in(parse(outline_.records(name)), origin_);
   }
 
  private:
@@ -167,6 +183,13 @@ std::unique_ptr<Repodata> Repodata::open(const Fetcher& fetcher, const std::stri
     page = fetcher.page({.url = url_below(url, "repodata.json"), .most_bytes = kLargestIndex});
   if (!page) return nullptr;
   return std::make_unique<FlatRepodata>(fetcher, *page, url_below(url, ""), std::move(origin));
+}
+
+void Repodata::read_info(const Json& info, const std::string& folder) {
+  base_url_ = follow_link(folder, text_at(info, "base_url"));
+  if (!info.contains("repodata_revisions") || !info["repodata_revisions"].is_object()) return;
+  for (const auto& revision : info["repodata_revisions"].items())
+    has_newer_records_ = has_newer_records_ || revision.key() != "v3";
 }
 
 }  // namespace tfprov::conda

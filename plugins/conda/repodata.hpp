@@ -1,9 +1,12 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include <nlohmann/json_fwd.hpp>
 
 #include "cache/fetcher.hpp"
 #include "plugins/conda/version.hpp"
@@ -25,6 +28,8 @@ struct Record {
   Checksum checksum;
   std::optional<Strings> pypi_names;  // From `purls`, if the channel gives them.
   std::string site_packages;          // Of a Python.
+  Strings flags{};
+  std::map<std::string, Strings> extra_depends{};
 };
 
 /// The index of one subdir of a channel. Only the names that are asked for are parsed.
@@ -41,8 +46,16 @@ class Repodata {
   /// Where the packages are, which the index may say is elsewhere.
   const std::string& base_url() const { return base_url_; }
 
+  /// Whether it says that it has records under a later key than `v3`.
+  bool has_newer_records() const { return has_newer_records_; }
+
  protected:
+  /// Takes the index's `info`. `folder` is the address that the index itself lies in.
+  void read_info(const nlohmann::json& info, const std::string& folder);
+
+ private:
   std::string base_url_;
+  bool has_newer_records_ = false;
 };
 
 }  // namespace tfprov::conda

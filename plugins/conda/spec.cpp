@@ -108,14 +108,77 @@ std::pair<std::string, std::string> split_version_and_build(std::string_view tex
   return {tight.substr(begin, at - begin), tight.substr(at + 1)};
 }
 
-/// Reads `version='>=1,<2', build=py*`.
-bool read_brackets(std::string_view text, std::string& version, std::string& build) {
+using Conditions = std::vector<std::vector<MatchSpec>>;
+constexpr size_t kMostAlternatives = 64;
+
+std::optional<Conditions> parse_conditions(std::string_view& text, int depth);
+
+/// A spec, or conditions in parentheses.
+std::optional<Conditions> parse_condition(std::string_view& text, int depth) {
+  text = trim(text);
+  if (consume(text, "(")) {
+    auto inner = depth < kMostNesting ? parse_conditions(text, depth + 1) : std::nullopt;
+    text = trim(text);
+    return consume(text, ")") ? inner : std::nullopt;
+  }
+  int brackets = 0;
+  const std::string_view written = consume_while(text, [&](char c) {
+    brackets += c == '[' ? 1 : c == ']' ? -1 : 0;
+    return brackets > 0 || (c != ' ' && c != ')');
+  });
+  std::optional<MatchSpec> spec =
+      written.contains("when=") ? std::nullopt : MatchSpec::parse(written);
+  return spec && spec->when.empty() ? std::optional(Conditions{{std::move(*spec)}}) : std::nullopt;
+}
+
+/// Multiplies `and` and `or` out.
+std::optional<Conditions> parse_conditions(std::string_view& text, int depth) {
+  const auto next_is = [&](std::string_view word) {
+    text = trim(text);
+    return consume(text, word);
+  };
+  Conditions any;
+  do {
+    Conditions all(1);
+    do {
+      const std::optional<Conditions> part = parse_condition(text, depth);
+      if (!part || any.size() + all.size() * part->size() > kMostAlternatives) return std::nullopt;
+      for (const std::vector<MatchSpec>& front : std::exchange(all, {})) {
+        for (const std::vector<MatchSpec>& back : *part) all.emplace_back(front).append_range(back);
+      }
+    } while (next_is("and"));
+    any.append_range(std::move(all));
+  } while (next_is("or"));
+  return any;
+}
+
+/// Reads `version='>=1,<2', build=py*, extras=[a, b]`.
+bool read_brackets(std::string_view text, std::string& version, std::string& build,
+                   MatchSpec& spec) {
   while (!(text = trim(text, " ,")).empty()) {
     const std::string_view key = trim(consume_while(text, [](char c) { return c != '='; }));
-    if (!consume(text, "=") || (key != "version" && key != "build")) return false;
-    const char end = consume(text, "'") ? '\'' : consume(text, "\"") ? '"' : ',';
-    (key == "version" ? version : build) = consume_while(text, [&](char c) { return c != end; });
+    if (!consume(text, "=")) return false;
+    text = trim(text);
+    const char end = consume(text, "'")    ? '\''
+                     : consume(text, "\"") ? '"'
+                     : consume(text, "[")  ? ']'
+                                           : ',';
+    std::string_view value = consume_while(text, [&](char c) { return c != end; });
     consume(text, {&end, 1});
+    if (key == "version" || key == "build") {
+      (key == "version" ? version : build) = value;
+    } else if (key == "extras" || key == "flags") {
+      for (const std::string_view name : words(value, " ,'\""))
+        (key == "extras" ? spec.extras : spec.flags).emplace_back(name);
+    } else if (key == "build_number") {
+      spec.build_number = parse_version_spec(value).value_or(nullptr);
+      if (!spec.build_number) return false;
+    } else if (auto when = key == "when" ? parse_conditions(value, 0) : std::nullopt;
+               when && value.empty()) {
+      spec.when = std::move(*when);
+    } else {
+      return false;
+    }
   }
   return true;
 }
@@ -135,9 +198,9 @@ std::string_view dependency_name(std::string_view spec) {
 }
 
 std::optional<MatchSpec> MatchSpec::parse(std::string_view text) {
-  MatchSpec spec;
   text = trim(text);
-  if (contains(text, "::")) std::tie(spec.channel, text) = cut(text, "::");
+  MatchSpec spec{.text = std::string(text)};
+  if (contains(cut(text, "[").first, "::")) std::tie(spec.channel, text) = cut(text, "::");
   spec.name = lower(dependency_name(text));
   text.remove_prefix(spec.name.size());
   std::string_view brackets;
@@ -145,7 +208,7 @@ std::optional<MatchSpec> MatchSpec::parse(std::string_view text) {
   if (!text.empty() && text[0] != ' ' && !has(kOperatorCharacters, text[0])) return std::nullopt;
 
   auto [version, build] = split_version_and_build(text);
-  if (spec.name.empty() || !read_brackets(brackets, version, build) ||
+  if (spec.name.empty() || !read_brackets(brackets, version, build, spec) ||
       !(build.empty() || is_word(build, "_.*+-"))) {
     return std::nullopt;
   }
@@ -157,6 +220,11 @@ std::optional<MatchSpec> MatchSpec::parse(std::string_view text) {
 
 bool MatchSpec::matches(const Version& candidate, std::string_view candidate_build) const {
   return (build.empty() || glob_match(build, candidate_build)) && (!version || version(candidate));
+}
+
+std::string package_name_of(std::string_view file) {
+  for (int field = 0; field < 2; ++field) file = file.substr(0, file.rfind('-'));
+  return std::string(file);
 }
 
 }  // namespace tfprov::conda

@@ -76,10 +76,11 @@ class Exporter {
     for (const std::string& entry : conda::channel_entries(request_.manifest)) {
       const bool is_name = conda::channel_name(entry) == entry;
       text += fmt::format(
-          "  - {}\n",
-          yaml_scalar(is_name ? entry
-                              : without_secrets(
-                                    conda::locate_channel(entry, request_.manifest.folder()).url)));
+          "  - {}\n", yaml_scalar(is_name ? entry
+                                          : without_secrets(conda::locate_channel(
+                                                                entry, request_.manifest.folder())
+                                                                .places.at(0)
+                                                                .value)));
     }
     text += "  - nodefaults\ndependencies:\n";
     bool has_pip = false;

@@ -31,7 +31,21 @@ GpuCode code_in(const std::vector<Path>& files) {
 struct Kernels {
   std::string owner;
   GpuCode code;
+  std::optional<PackageRef> unknown_release{};  // Set if the catalog does not know it.
 };
+
+/// A later release may keep its kernels in any file, also in a plugin that is named after it.
+std::vector<Path> binaries_of_release(const LockedPackage& release, const CheckContext& context) {
+  python::Inventory inventory(context.subject, context.packages);
+  std::vector<Path> files;
+  for (const LockedPackage& package : context.packages) {
+    const bool is_part =
+        package.name == release.name || glob_match(release.name + "-cuda*", package.name);
+    if (const python::Installed* project = is_part ? inventory.find(package.name) : nullptr)
+      files.append_range(python::binaries_of(*project));
+  }
+  return files;
+}
 
 Verdict judge(const CheckContext& context, const std::vector<Kernels>& found,
               const std::string& remedy) {
@@ -41,7 +55,7 @@ Verdict judge(const CheckContext& context, const std::vector<Kernels>& found,
   Strings lines;
   bool fails = false;
   Clues clues;
-  for (const auto& [name, code] : found) {
+  for (const auto& [name, code, unknown_release] : found) {
     if (code.empty()) continue;
     lines.push_back(fmt::format("{} has kernels for {}, and PTX for {}", name,
                                 listed(code.machine_code), listed(code.ptx)));
@@ -53,6 +67,9 @@ Verdict judge(const CheckContext& context, const std::vector<Kernels>& found,
                                   gpu.name, gpu.capability);
       if (compiles || context.compatibility.ignores(name + "-kernels")) continue;
       fails = true;
+      if (unknown_release)
+        clues = {fmt::format("{} has no kernels for {}", name, gpu.name),
+                 {{Fault::Kind::NoKernels, *unknown_release, {}}}};
       const auto package = std::ranges::find(context.packages, name, &LockedPackage::name);
       if (package != context.packages.end() && package->details.get(kPrebuilt))
         clues = {fmt::format("{} has no kernels for {}", name, gpu.name),
@@ -71,8 +88,21 @@ Verdict judge(const CheckContext& context, const std::vector<Kernels>& found,
 
 Verdict check_kernels(const CheckContext& context, const std::vector<const CatalogRule*>& rules) {
   std::vector<Kernels> found;
-  for (const CatalogRule* rule : rules)
-    found.push_back({rule->when[0].name, code_in(expand(context.subject, rule->loading.kernels))});
+  const Compatibility& compatibility = context.compatibility;
+  for (const CatalogRule* rule : rules) {
+    const std::string& name = rule->when[0].name;
+    Kernels& own =
+        found.emplace_back(name, code_in(expand(context.subject, rule->loading.kernels)));
+    const LockedPackage* release = compatibility.catalog.find(name, context.packages);
+    if (release == nullptr || release->source != compatibility.catalog.release_source ||
+        compatibility.catalog.product(name) == nullptr ||
+        compatibility.catalog.product(name)->selects_gpu ||
+        compatibility.catalog.build_of(name, context.packages, compatibility.target.platform) !=
+            nullptr)
+      continue;
+    own.unknown_release = release->ref();
+    if (own.code.empty()) own.code = code_in(binaries_of_release(*release, context));
+  }
   return judge(context, found, "choose a build for this GPU; `tfprov search NAME` lists them");
 }
 

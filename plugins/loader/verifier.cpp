@@ -61,7 +61,9 @@ std::optional<Path> find_cuda_library(const CheckContext& context, const std::st
   Image image(subject, context.compatibility.target.platform,
               context.compatibility.catalog.system_libraries);
   const std::vector<Path> more =
-      subject.is_foreign ? expand(subject, {"${site}/nvidia/*/lib", "lib"}) : std::vector<Path>();
+      subject.is_foreign ? expand(subject, {"${site}/nvidia/*/lib", "${site}/nvidia/*/bin",
+                                            "${site}/nvidia/*/bin/x86_64", "lib"})
+                         : std::vector<Path>();
   const Module* found =
       image.open(is_windows ? name + "64_*.dll" : "lib" + name + ".so.*", nullptr, more);
   if (found == nullptr || (!subject.is_foreign && !image.is_own(found->path))) return std::nullopt;

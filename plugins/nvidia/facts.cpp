@@ -4,7 +4,8 @@ namespace tfprov::nvidia {
 namespace {
 
 Artifact read_artifact(const Yaml& value) {
-  value.only({"package", "version", "cuda", "platform", "path", "file", "sha256", "md5", "size"});
+  value.only(
+      {"package", "version", "cuda", "platform", "path", "file", "sha256", "md5", "size", "gpu"});
   const std::string path = value["path"].text_or("");
   const char* algorithm = value["sha256"] ? "sha256" : "md5";
   return {.package = value.need("package").text(),
@@ -15,7 +16,8 @@ Artifact read_artifact(const Yaml& value) {
           .file = path.empty() ? value.need("file").text()
                                : value["file"].text_or(path.substr(path.rfind('/') + 1)),
           .checksum = value[algorithm] ? Checksum{algorithm, value[algorithm].text()} : Checksum{},
-          .size = value["size"] ? value["size"].number() : 0};
+          .size = value["size"] ? value["size"].number() : 0,
+          .gpu = read_versions(value["gpu"])};
 }
 
 }  // namespace

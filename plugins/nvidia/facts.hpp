@@ -32,6 +32,7 @@ struct Artifact {
   std::string file{};
   Checksum checksum{};
   uint64_t size = 0;
+  VersionRange gpu{};  // Of a patch: the capabilities that need it.
 };
 
 struct Part {

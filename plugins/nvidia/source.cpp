@@ -74,7 +74,11 @@ class VendorSource final : public Source {
       }
     } else if (name == kCuda && !offer.local) {
       const auto patches_it = [&](const Offer& patch) {
-        return patch.artifact.version.starts_with(version + ".");
+        const auto needs_it = [&](const Gpu& gpu) {
+          return patch.artifact.gpu.contains(gpu.capability);
+        };
+        return patch.artifact.version.starts_with(version + ".") &&
+               (patch.artifact.gpu.is_any() || std::ranges::any_of(request_.target.gpus, needs_it));
       };
       if (std::ranges::any_of(offers_of(kPatch), patches_it)) need(kPatch);
     }

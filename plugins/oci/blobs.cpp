@@ -73,6 +73,15 @@ class TarWriter {
                                                                   archive_write_free};
 };
 
+/// As Docker completes a short name.
+std::string full_image_name(const std::string& name) {
+  if (!has(name, '/')) return "docker.io/library/" + name;
+  const std::string_view first = cut(name, "/").first;
+  return first.find_first_of(".:") != std::string_view::npos || first == "localhost"
+             ? name
+             : "docker.io/" + name;
+}
+
 std::string path_of(const Blob& blob) {
   return "blobs/sha256/" + blob.sha256;
 }
@@ -152,6 +161,8 @@ void LayoutFolder::name_image(const std::string& tag, const Blob& manifest, cons
   if (!index["manifests"].is_array()) index["manifests"] = Json::array();
   Json entry = manifest.descriptor();
   entry["annotations"][kTagKey] = tag;
+  // By this containerd names it, and so does a Docker that keeps its images there.
+  entry["annotations"]["io.containerd.image.name"] = full_image_name(lower(tag)) + ":latest";
   replace(index["manifests"], entry, fmt::format("/annotations/{}", kTagKey).c_str());
   replace_file(folder_ / "index.json", index.dump(), Durability::Synced);
 }

@@ -46,17 +46,30 @@ Registry::Registry(const Fetcher& fetcher, const std::string& reference)
 }
 
 /// Most registries want a token, even for a public image.
-void Registry::log_in() {
+void Registry::log_in() const {
   const std::string challenge =
-      http_get({.url = server_ + "/v2/", .takes_challenge = true}).head.challenge;
+      fetcher_.ask({.url = server_ + "/v2/", .takes_challenge = true}).head.challenge;
   if (!lower(challenge).starts_with("bearer ")) return;
   const std::string url =
       fmt::format("{}?service={}&scope=repository:{}:pull",
                   follow_link(server_, std::string(parameter(challenge, "realm"))),
                   replace_all(parameter(challenge, "service"), " ", "%20"), name_);
-  const Json answer = Json::parse(http_get({url}).body->rest(), nullptr, false);
+  const Json answer = Json::parse(fetcher_.ask({url}).body->rest(), nullptr, false);
   const std::string token = text_at(answer, answer.contains("token") ? "token" : "access_token");
-  if (is_word(token, "-._~+/=")) headers_.push_back("Authorization: Bearer " + token);
+  if (is_word(token, "-._~+/=")) headers_ = {"Authorization: Bearer " + token};
+}
+
+/// A token may last only a minute. A refusal after a renewal that brought nothing is final.
+std::optional<Page> Registry::page(PageRequest request) const {
+  for (bool is_renewed = false;; is_renewed = true) {
+    try {
+      request.headers = headers_;
+      return fetcher_.page(request);
+    } catch (const HttpError& error) {
+      if (error.status() != 401 || is_renewed || headers_.empty()) throw;
+      log_in();
+    }
+  }
 }
 
 Path Registry::fetch(const std::string& kind, const std::string& version) const {
@@ -65,11 +78,10 @@ Path Registry::fetch(const std::string& kind, const std::string& version) const 
   PageRequest request{
       .url = fmt::format("{}/v2/{}/{}/{}", server_, name_, kind, version),
       .kind = is_digest ? PageRequest::Kind::Immutable : PageRequest::Kind::Changing,
-      .sha256 = std::string(is_digest ? sha256 : ""),
-      .headers = headers_};
+      .sha256 = std::string(is_digest ? sha256 : "")};
   if (kind == "blobs") request.most_bytes = UINT64_MAX;
   if (kind == "manifests") request.accept = kAccepted;
-  if (const std::optional<Page> page = fetcher_.page(request)) return page->file;
+  if (const std::optional<Page> found = page(request)) return found->file;
   throw Error({.code = ErrorCode::NotFound,
                .what = "cannot find the image " + reference_,
                .cause = fmt::format("{} has no {} of {}", server_, version, name_),

@@ -17,14 +17,15 @@ class Registry {
   Path fetch(const std::string& kind, const std::string& version) const;
 
  private:
-  void log_in();
+  void log_in() const;
+  std::optional<Page> page(PageRequest request) const;
 
   const Fetcher& fetcher_;
   std::string reference_;
   std::string server_;
   std::string name_;
-  std::string version_;  // A tag or a digest.
-  Strings headers_;
+  std::string version_;      // A tag or a digest.
+  mutable Strings headers_;  // With the latest token.
 };
 
 }  // namespace tfprov::oci

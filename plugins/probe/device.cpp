@@ -25,8 +25,12 @@ double Device::seconds(const std::function<void()>& work, int runs) const {
   return best.count();
 }
 
-std::string Device::label() const {
-  return fmt::format("GPU {} ({})", ordinal, gpu.name);
+bool Device::is_crowded() const {
+  constexpr size_t kAmple = size_t{4} << 30U;
+  size_t free = 0;
+  size_t total = 0;
+  driver.cuMemGetInfo_v2(&free, &total);
+  return free < kAmple && free <= total / 2;
 }
 
 Buffer::Buffer(const Driver& driver, size_t size) : driver_(driver), size_(size) {
@@ -56,7 +60,7 @@ std::string check_device(const Device& device) {
   if (received != sent) fail("memory that was copied there and back has changed");
   return fmt::format(
       "{}: capability {}, {} of {} MiB free; {:.1f} GB/s in, {:.1f} out, {:.0f} within",
-      device.label(), device.gpu.capability, free >> 20U, total >> 20U, in, out, within);
+      device.gpu.label(), device.gpu.capability, free >> 20U, total >> 20U, in, out, within);
 }
 
 }  // namespace tfprov::probe

@@ -17,8 +17,8 @@ class Device {
   void make_current() const { driver.cuCtxSetCurrent(context_); }
   /// The shortest of some runs of `work`, until the GPU has finished it.
   double seconds(const std::function<void()>& work, int runs) const;
-  /// Such as `GPU 0 (NVIDIA A100)`.
-  std::string label() const;
+  /// Whether others have so much of its memory that a library may fail for want of more.
+  bool is_crowded() const;
 
   const Driver& driver;
   int ordinal;

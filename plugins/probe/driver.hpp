@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/target/target.hpp"
+#include "engine/target/gpu.hpp"
 
 namespace tfprov::probe {
 
@@ -9,7 +9,7 @@ struct Driver;
 /// Asks NVIDIA's driver library, if there is one, for the visible GPUs.
 GpuReport query_driver();
 
-/// Starts the driver. Throws if it does not work.
+/// Starts the driver. Throws if that starts and then fails.
 GpuReport ask(const Driver& driver);
 
 }  // namespace tfprov::probe

@@ -1,6 +1,5 @@
 #include "plugins/probe/probe.hpp"
 
-#include <deque>
 #include <optional>
 #include <set>
 
@@ -23,13 +22,21 @@ class Probe {
       check_ = mode == "check" ? "cuda device" : "cuda speed cublas";
       starting("starting the driver");
       const Driver driver;
-      for (const Gpu& gpu : ask(driver).gpus) {
-        starting("opening " + gpu.name);
-        devices_.emplace_back(driver, static_cast<int>(devices_.size()), gpu);
+      const GpuReport machine = ask(driver);
+      if (mode == "list") {
+        for (const Gpu& gpu : machine.gpus)
+          say_(fmt::format("{}\t{}\t{}", gpu.id, gpu.capability, gpu.name));
+        return;
       }
-      if (devices_.empty()) fail("it sees no GPU");
-      if (mode == "check") return check();
-      time(static_cast<int>(parse_number(mode).value_or(1)));
+      const size_t ordinal = files_.size() > 3 ? parse_number(files_[3]).value_or(0) : 0;
+      if (ordinal >= machine.gpus.size())
+        fail(machine.problem.empty() ? machine.absence() : machine.problem);
+      starting("opening " + machine.gpus[ordinal].label());
+      const Device device(driver, static_cast<int>(ordinal), machine.gpus[ordinal]);
+      device.make_current();
+      if (device.is_crowded()) say_(fmt::format("crowded\t{}\t", check_));
+      if (mode == "check") return check(device);
+      time(device, static_cast<int>(parse_number(mode).value_or(1)));
     } catch (const Error& error) {
       say_(fmt::format("failed\t{}\t{}", check_, error.what()));
     }
@@ -40,20 +47,17 @@ class Probe {
     say_(fmt::format("starting\t{}\t{}", check_, action));
   }
 
-  /// Runs `work` with each device current, and reports what it says of them.
-  void on_each_device(const std::function<std::string(const Device&, const Starting&)>& work) {
-    for (const Device& device : devices_) {
-      const Starting on_it = [&](const std::string& action) {
-        starting(action + " on " + device.label());
-      };
-      on_it("starting");
-      device.make_current();
-      if (runtime_) {
-        runtime_->cudaSetDevice(device.ordinal);
-        runtime_->cudaFree(nullptr);  // The first call that makes the runtime start.
-      }
-      results_.push_back(work(device, on_it));
+  /// Runs `work` with the device current, and reports what it says.
+  void on(const Device& device, const std::function<std::string(const Starting&)>& work) {
+    const Starting on_it = [&](const std::string& action) {
+      starting(action + " on " + device.gpu.label());
+    };
+    on_it("starting");
+    if (runtime_) {
+      runtime_->cudaSetDevice(device.ordinal);
+      runtime_->cudaFree(nullptr);  // The first call that makes the runtime start.
     }
+    results_.push_back(work(on_it));
   }
 
   /// With the libraries of NVIDIA's that have come into the process since the last report.
@@ -88,21 +92,21 @@ class Probe {
     report();
   }
 
-  void check() {
-    on_each_device([](const Device& device, const Starting&) { return check_device(device); });
+  void check(const Device& device) {
+    on(device, [&](const Starting&) { return check_device(device); });
     report();
     check_ = "cuda kernel";
-    on_each_device([](const Device& device, const Starting& on_it) {
+    on(device, [&](const Starting& on_it) {
       check_kernel(device, on_it);
-      return "the probe's own kernel matches the CPU on " + device.label();
+      return "the probe's own kernel matches the CPU on " + device.gpu.label();
     });
     report();
     if (files_[1].empty()) return;
 
     check_ = "cuda cublas";
     const Cublas& cublas = load_cublas();
-    on_each_device([&](const Device& device, const Starting& on_it) {
-      return check_cublas(device, cublas, on_it) + " on " + device.label();
+    on(device, [&](const Starting& on_it) {
+      return check_cublas(device, cublas, on_it) + " on " + device.gpu.label();
     });
     report();
     if (files_[2].empty()) return;
@@ -110,19 +114,20 @@ class Probe {
     check_ = "cuda cudnn";
     starting("loading " + files_[2]);
     const Cudnn cudnn(files_[2]);
-    on_each_device([&](const Device& device, const Starting& on_it) {
+    on(device, [&](const Starting& on_it) {
       on_it("convolving");
       check_convolution(device, cudnn);
       return fmt::format("{} matches the CPU in a convolution on {}", cudnn_version(cudnn),
-                         device.label());
+                         device.gpu.label());
     });
     report();
   }
 
-  void time(int size) {
+  void time(const Device& device, int size) {
     const Cublas& cublas = load_cublas();
-    on_each_device([&](const Device& device, const Starting&) {
-      return fmt::format("{:.3g} TFLOP/s on {}", time_cublas(device, cublas, size), device.label());
+    on(device, [&](const Starting&) {
+      return fmt::format("{:.3g} TFLOP/s on {}", time_cublas(device, cublas, size),
+                         device.gpu.label());
     });
     for (const std::string& line : results_) say_(fmt::format("passed\t{}\t{}", check_, line));
   }
@@ -130,7 +135,7 @@ class Probe {
   Strings files_;
   const std::function<void(const std::string&)>& say_;
   std::string check_;
-  std::deque<Device> devices_;
+
   std::optional<Runtime> runtime_;
   std::optional<Cublas> cublas_;
   Strings results_;

@@ -1,6 +1,7 @@
 #include "plugins/probe/products.hpp"
 
 #include <array>
+#include <climits>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -175,8 +176,10 @@ constexpr std::array kShapes{Shape{2, 3, 2},          Shape{512, 512, 512},
                              Shape{15, 15, 15, 1000}, Shape{2, 2, 2, 100'000}};
 
 template <class Value>
-void check_shapes(const Device& device, const Blas& blas, const Starting& starting) {
-  for (const Shape& shape : kShapes) {
+void check_shapes(const Device& device, const Blas& blas, const Starting& starting,
+                  int most_batches = INT_MAX) {
+  for (Shape shape : kShapes) {
+    shape.batch = std::min(shape.batch, most_batches);
     starting(fmt::format("multiplying {} in fp{}", shape.str(), sizeof(Value) * 8));
     const Multiplication<Value> product(device.driver, shape);
     blas.multiply(product, shape);
@@ -212,7 +215,10 @@ std::string check_cublas(const Device& device, const Cublas& cublas, const Start
   cublas.cublasGetVersion_v2(blas.handle, &version);
   check_shapes<float>(device, blas, starting);
   const bool has_half = release_numbers(device.gpu.capability) >= std::vector<uint64_t>{5, 3};
-  if (has_half) check_shapes<Half>(device, blas, starting);
+  // On capability 7, cuBLAS up to CUDA 11.2 leaves the rest of a larger fp16 batch unwritten. No
+  // release for the frameworks of that time is free of it, and PyTorch splits such batches.
+  const bool has_batch_limit = version < 11500 && device.gpu.capability.starts_with("7.");
+  if (has_half) check_shapes<Half>(device, blas, starting, has_batch_limit ? 65'535 : INT_MAX);
   return fmt::format("cuBLAS {} matches the CPU in {} shapes in {}", version, kShapes.size(),
                      has_half ? "fp32 and fp16" : "fp32");
 }

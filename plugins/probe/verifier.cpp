@@ -3,24 +3,61 @@
 #include <fmt/core.h>
 
 #include "base/system.hpp"
+#include "base/threads.hpp"
+#include "engine/interfaces/shared_gpus.hpp"
 #include "plugins/loader/verifier.hpp"
 #include "plugins/probe/probe.hpp"
 
 namespace tfprov::probe {
 namespace {
 
-constexpr std::chrono::seconds kTimeLimit(120);
+constexpr std::chrono::seconds kTimeLimit(120);  // For each GPU.
 
-/// One run of the probe, begun when the first of its checks asks.
+/// The stack's own `env` may choose other GPUs than tfprov sees.
+std::vector<Gpu> visible_gpus(const CheckContext& context) {
+  Environment inside = context.subject.environment();
+  Environment outside = current_environment();
+  const auto is_unchanged = [&](const char* name) {
+    const bool are_both_set = inside.contains(name) == outside.contains(name);
+    return are_both_set && inside[name] == outside[name];
+  };
+  if (is_unchanged("CUDA_VISIBLE_DEVICES") && is_unchanged("CUDA_DEVICE_ORDER"))
+    return context.machine().gpus;
+  const Outcome listed = run_check(
+      context, {{own_executable().string(), kProbeCommand, "list", "", "", ""}}, kTimeLimit);
+  std::vector<Gpu> gpus;
+  for (const std::string_view line : words(listed.out, "\r\n")) {
+    const std::vector<std::string_view> fields = split(line, '\t');
+    if (fields.size() == 3 && !release_numbers(fields[1]).empty())
+      gpus.push_back({std::string(fields[2]), std::string(fields[1]), std::string(fields[0])});
+  }
+  return gpus;
+}
+
+/// The runs of the probe, one for each GPU, begun when the first of their checks asks.
 class Run {
  public:
   explicit Run(std::string mode) : mode_(std::move(mode)) {}
 
   Verdict verdict(const std::string& check, const CheckContext& context) {
-    if (!outcome_) outcome_ = start(context);
+    if (outcomes_.empty()) start(context);
+    std::vector<Verdict> verdicts;
+    for (size_t i = 0; i < outcomes_.size(); ++i) {
+      GpuUse& use = context.gpus.at(i);
+      verdicts.push_back(use.busy.empty() ? verdict_of(outcomes_[i], check, context)
+                                          : Verdict::passed(""));
+      if (use.busy.empty())
+        use.busy = sign_of_others(context.compatibility.catalog, use, verdicts.back());
+    }
+    return combined(context.gpus, verdicts);
+  }
+
+ private:
+  Verdict verdict_of(const Outcome& outcome, const std::string& check,
+                     const CheckContext& context) const {
     Strings passed;
     std::string action = "starting";
-    for (const std::string_view line : words(outcome_->out, "\n")) {
+    for (const std::string_view line : words(outcome.out, "\n")) {
       const std::vector<std::string_view> fields = split(line, '\t');
       if (fields.size() != 3 || fields[1] != check) continue;
       if (fields[0] == "failed")
@@ -30,18 +67,17 @@ class Run {
         passed.push_back(replace_all(fields[2], (context.subject.prefix / "").string(), ""));
     }
     if (!passed.empty()) return Verdict::passed(join(passed, "\n"));
-    if (outcome_->succeeded() && !missing_.empty()) {
+    if (outcome.succeeded() && !missing_.empty()) {
       return {
           context.subject.is_foreign ? CheckResult::Status::Skipped : CheckResult::Status::Failed,
           "there is no " + missing_[0]};
     }
-    Outcome ending = *outcome_;
+    Outcome ending = outcome;
     ending.out.clear();
     return Verdict::failed(fmt::format("while {}: {}", action, ending.describe()));
   }
 
- private:
-  Outcome start(const CheckContext& context) {
+  Command command(const CheckContext& context) {
     Command command{{own_executable().string(), kProbeCommand, mode_}};
     for (const std::string name : {"cudart", "cublas", "cudnn"}) {
       const std::optional<Path> file =
@@ -54,11 +90,35 @@ class Run {
                       file->parent_path().string()}},
                     command.environment);
     }
-    return run_check(context, std::move(command), mode_ == "check" ? kTimeLimit : 10 * kTimeLimit);
+    return command;
+  }
+
+  void start(const CheckContext& context) {
+    const std::vector<Gpu> visible = visible_gpus(context);
+    const auto is_targeted = [&](const Gpu& gpu) {
+      return std::ranges::contains(context.compatibility.target.gpus, gpu.capability,
+                                   &Gpu::capability);
+    };
+    const Command model = command(context);
+    std::vector<Command> commands;
+    context.gpus.clear();
+    // With none visible, one run says why.
+    for (size_t i = 0; i < std::max<size_t>(visible.size(), 1); ++i) {
+      if (std::ranges::any_of(visible, is_targeted) && !is_targeted(visible[i])) continue;
+      context.gpus.push_back(
+          {.gpu = visible.empty() ? Gpu{} : visible[i], .is_the_only_one = visible.size() < 2});
+      commands.emplace_back(model).arguments.push_back(std::to_string(i));
+    }
+    outcomes_.resize(commands.size());
+    const bool is_timing = mode_ != "check";
+    parallel_for(commands.size(), is_timing ? 1 : core_count(), [&](size_t i) {
+      outcomes_[i] = run_check(context, commands[i], is_timing ? 10 * kTimeLimit : kTimeLimit);
+      context.gpus[i].is_crowded = outcomes_[i].out.contains("\ncrowded\t");
+    });
   }
 
   std::string mode_;
-  std::optional<Outcome> outcome_;
+  std::vector<Outcome> outcomes_;
   Strings missing_;
 };
 

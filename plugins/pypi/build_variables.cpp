@@ -139,4 +139,10 @@ std::vector<EnvEdit> switches_for(const BuildFacts& facts, const SourceContents&
   return edits;
 }
 
+bool changes_the_result(const BuildFacts& facts, const BuildSettings& entry) {
+  return !entry.requirements.empty() || std::ranges::any_of(entry.env, [&](const EnvEdit& edit) {
+    return !is_job_variable(facts, edit.name);
+  });
+}
+
 }  // namespace tfprov::pypi

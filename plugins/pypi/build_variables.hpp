@@ -39,4 +39,7 @@ bool reads_gpu_variables(const BuildFacts& facts, const SourceContents& contents
 /// The catalog's `switches` that the build scripts read.
 std::vector<EnvEdit> switches_for(const BuildFacts& facts, const SourceContents& contents);
 
+/// Whether an entry of the manifest's `build` can change what is built, and not only how fast.
+bool changes_the_result(const BuildFacts& facts, const BuildSettings& entry);
+
 }  // namespace tfprov::pypi

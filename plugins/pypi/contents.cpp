@@ -107,8 +107,8 @@ std::string SourceContents::likely_name() const {
 }
 
 void to_json(Json& json, const SourceContents& contents) {
-  json = {contents.kinds,   contents.top_names, contents.setup,
-          contents.scripts, contents.without_c, contents.day};
+  json = {contents.kinds,     contents.top_names, contents.setup,      contents.scripts,
+          contents.without_c, contents.day,       contents.wheel_index};
 }
 
 void from_json(const Json& json, SourceContents& contents) {
@@ -118,6 +118,7 @@ void from_json(const Json& json, SourceContents& contents) {
   json.at(3).get_to(contents.scripts);
   json.at(4).get_to(contents.without_c);
   json.at(5).get_to(contents.day);
+  if (json.size() > 6) json.at(6).get_to(contents.wheel_index);
 }
 
 }  // namespace tfprov::pypi

@@ -16,6 +16,7 @@ struct SourceContents {
   std::string scripts{};              // That of all its build scripts.
   std::set<std::string> without_c{};  // Cython's sources that have no generated file beside them.
   std::string day{};                  // When it was written, if that is known.
+  std::string wheel_index{};  // Set for a stub, whose build only downloads a wheel from there.
 
   /// Whether `add_script` wants the text of this file. Paths are from the project's folder.
   static bool is_script(std::string_view path);

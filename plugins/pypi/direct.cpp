@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "cache/url.hpp"
-#include "plugins/pypi/index.hpp"
+#include "plugins/pypi/file_name.hpp"
+#include "plugins/pypi/page.hpp"
 
 namespace tfprov::pypi {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cache/hash.hpp"
+#include "engine/values/version_range.hpp"
 
 namespace tfprov::pypi {
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "engine/values/platform.hpp"
 #include "plugins/pypi/metadata.hpp"
 
 namespace tfprov::pypi {

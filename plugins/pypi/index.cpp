@@ -2,121 +2,51 @@
 
 #include <fmt/core.h>
 
-#include "base/system.hpp"
 #include "cache/url.hpp"
 #include "engine/catalog/sites.hpp"
-#include "plugins/default_indexes.hpp"
-#include "plugins/pypi/formats.hpp"
+#include "plugins/pypi/details.hpp"
 #include "plugins/pypi/labels.hpp"
 
 namespace tfprov::pypi {
 namespace {
 
-/// pip's settings by name, where later files win and variables win over all.
-std::map<std::string, std::string> pip_settings() {
-  std::vector<Path> files;
-  const std::optional<std::string> named = environment_variable("PIP_CONFIG_FILE");
-  if (named != (Platform::host().is_windows() ? "nul" : "/dev/null")) {
-    const char* name = Platform::host().is_windows() ? "pip.ini" : "pip.conf";
-    for (const Path& folder : system_config_folders())
-      files.insert(files.end(), {folder / "pip" / name, folder / name});
-    files.insert(files.end(),
-                 {home_folder() / (Platform::host().is_windows() ? "pip" : ".pip") / name,
-                  user_config_folder() / "pip" / name, named.value_or("")});
-  }
-  std::map<std::string, std::string> settings;
-  for (const std::string_view section : {"global", "install"}) {
-    for (const Path& file : files) {
-      const std::string text = fs::is_regular_file(file) ? read_file(file) : "";
-      std::string key;
-      for (const SectionLine& line : section_lines(text)) {
-        if (line.section != section) continue;
-        const size_t sign = std::min(line.text.find_first_of("=:"), line.text.size() - 1);
-        if (line.indented && !key.empty() && (is_url(line.text) || !has(line.text, '='))) {
-          settings[key].append(" ").append(line.text);
-        } else {
-          key = replace_all(lower(trim(line.text.substr(0, sign))), "_", "-");
-          settings[key] = trim(line.text.substr(sign + 1));
-        }
-      }
-    }
-  }
-  if (const auto url = environment_variable("PIP_INDEX_URL")) settings["index-url"] = *url;
-  if (const auto urls = environment_variable("PIP_EXTRA_INDEX_URL"))
-    settings["extra-index-url"] = *urls;
-  return settings;
+Version without_label(Version version) {
+  version.local.clear();
+  return version;
 }
 
-Strings default_index_urls() {
-  Strings urls;
-  if (const auto place = environment_variable("TFPROV_PYPI_INDEX"))
-    return {to_url(*place, fs::current_path())};
-  std::map<std::string, std::string> settings = pip_settings();
-  // An extra index is mostly the private one, so it is asked first.
-  const std::string places =
-      settings["extra-index-url"] + " " +
-      (settings["index-url"].empty() ? kDefaultPypiIndex : settings["index-url"]);
-  for (const std::string_view place : words(places))
-    urls.push_back(to_url(std::string(place), fs::current_path()));
-  if (urls.empty()) {
-    throw Error({.code = ErrorCode::Usage,
-                 .what = "no Python package index is set",
-                 .cause = "this tfprov was built on a machine without pip, so it has no default",
-                 .remedy = "set TFPROV_PYPI_INDEX, or `sources.pypi` in the manifest"});
+/// A labelled build is as old as the first file of its release that has a date.
+void date_builds(const std::string& project, IndexFiles& files) {
+  std::map<Version, std::string> first;
+  for (const IndexFile& file : files) {
+    const std::optional<Version> version =
+        file.uploaded.empty() ? std::nullopt : file.version_of(project);
+    if (!version) continue;
+    std::string& time = first.try_emplace(*version, file.uploaded).first->second;
+    time = std::min(time, file.uploaded);
   }
-  return urls;
+  for (IndexFile& file : files) {
+    const std::optional<Version> version =
+        file.uploaded.empty() ? file.version_of(project) : std::nullopt;
+    if (const auto twin = version ? first.find(without_label(*version)) : first.end();
+        twin != first.end())
+      file.uploaded = twin->second;
+  }
 }
 
 }  // namespace
 
-std::string IndexFile::url() const {
-  return follow_link(page_url, link);
-}
-
-Strings index_urls(const Manifest& manifest) {
-  Strings urls;
-  for (const std::string& place : settings_of(manifest).indexes) {
-    const bool is_default = place == "default" && !fs::exists(manifest.folder() / place);
-    std::ranges::move(is_default ? default_index_urls() : Strings{to_url(place, manifest.folder())},
-                      std::back_inserter(urls));
-  }
-  return urls.empty() ? default_index_urls() : urls;
-}
-
-Strings Index::urls(const std::string& project) {
-  for (const auto& [name, place] : settings_of(request_.manifest).project_indexes) {
-    if (fold_name(name) == project)
-      return {url_below(to_url(place, request_.manifest.folder()), project + "/")};
-  }
-  Strings pages;
-  for (const std::string& index : urls_.get("", [&] { return index_urls(request_.manifest); }))
-    pages.push_back(url_below(index, project + "/"));
-  return pages;
-}
-
-const Index::Files& Index::page(const std::string& url) {
-  return pages_.get(url, [&] {
-    if (url.ends_with(".whl")) {
-      Files files;
-      if (fetcher_.has_file(url)) files.push_back({.name = url_file_name(url), .page_url = url});
-      return files;
-    }
-    const std::optional<Page> page =
-        fetcher_.page({.url = url,
-                       .accept = "application/vnd.pypi.simple.v1+json, "
-                                 "application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"});
-    return page ? parse_project_page(read_file(page->file), page->url) : Files();
-  });
-}
-
-const Index::Files& Index::site_page(const std::string& path) {
+const IndexFiles& Index::site_page(const std::string& path, bool is_dispensable) {
   return site_pages_.get(path, [&] {
-    Files files;
+    IndexFiles files;
     try {
-      if (const auto url = site_url(request_.catalog, request_.manifest, path)) files = page(*url);
+      if (const auto url =
+              is_url(path) ? path : site_url(request_.catalog, request_.manifest, path))
+        files = sites_.page(*url, is_dispensable);
     } catch (const Error& error) {
       // An object store refuses what it does not have.
       if (error.code() == ErrorCode::Refused) return files;
+      if (is_url(path)) throw;
       Diagnostic failure = error.diagnostic();
       failure.remedy += fmt::format(
           "\nThe build for this target is on that site. Name a mirror of it as `sources: {{sites: "
@@ -124,59 +54,90 @@ const Index::Files& Index::site_page(const std::string& path) {
           cut(path, "/").first);
       throw Error(std::move(failure));
     }
-    for (IndexFile& file : files) file.site_page = path;
+    for (IndexFile& file : files) {
+      file.site_page = path;
+      file.uploaded.clear();  // That is when the object store was last filled.
+    }
     return files;
   });
 }
 
-const Index::Files& Index::ordinary_files(const std::string& project) {
-  const Strings pages = urls(project);
-  for (const std::string& url : pages) {
-    if (!page(url).empty()) return page(url);
+const IndexFiles& Index::dispensable_page(const std::string& path, ProjectFiles& found) {
+  static const IndexFiles kNone;
+  try {
+    return site_page(path, true);
+  } catch (const Error& error) {
+    found.unanswered.emplace(path, error.diagnostic());
+    return kNone;
   }
-  return page(pages.back());
 }
 
-Index::Files Index::maker_files(const MakerIndex& index, const std::string& project) {
-  const std::string pattern = replace_all(index.page, "{project}", project);
-  if (index.builds_of.empty()) return site_page(pattern);
-  Files files = ordinary_files(project);
-  for (const std::string& label : wanted_labels(request_, index)) {
+void Index::add_builds(const MakerIndex& index, const std::string& project, ProjectFiles& found) {
+  for (const WantedLabel& wanted : wanted_labels(request_, index)) {
     const auto has_label = [&](const IndexFile& file) {
-      return contains(file.name, "+" + label + "-");
+      return contains(file.name, "+" + wanted.label + "-");
     };
-    if (std::ranges::any_of(ordinary_files(project), has_label)) continue;
-    std::ranges::copy_if(site_page(replace_all(pattern, "{label}", label)),
-                         std::back_inserter(files), has_label);
+    if (std::ranges::any_of(found.files, has_label)) continue;
+    const std::string path =
+        replace_all(replace_all(index.page, "{project}", project), "{label}", wanted.label);
+    std::ranges::copy_if(wanted.is_dispensable ? dispensable_page(path, found) : site_page(path),
+                         std::back_inserter(found.files), has_label);
   }
-  return files;
 }
 
-const Index::Files& Index::files(const std::string& project) {
-  const auto is_this = [&](const auto& bound) { return fold_name(bound.first) == project; };
-  const bool is_bound =
-      std::ranges::any_of(settings_of(request_.manifest).project_indexes, is_this);
-  for (const MakerIndex& index : request_.catalog.indexes) {
-    if (!is_bound && glob_match_any(index.projects, project))
-      return merged_.get(project, [&] { return maker_files(index, project); });
+/// Only what is older than the ordinary index's newest release, which its site may have chosen.
+void Index::add_archived(const MakerIndex& index, const std::string& project, ProjectFiles& found) {
+  std::set<Version> known;
+  for (const IndexFile& file : ordinary_.files(project).files) {
+    if (std::optional<Version> version = file.version_of(project))
+      known.insert(std::move(*version));
   }
-  return ordinary_files(project);
+  for (const std::string& page : index.archives) {
+    std::set<Version> added;
+    for (const IndexFile& file : dispensable_page(replace_all(page, "{project}", project), found)) {
+      const std::optional<Version> version = file.version_of(project);
+      if (!version || !version->local.empty() || version->is_prerelease() ||
+          known.contains(*version) || (!known.empty() && *version > *known.rbegin()))
+        continue;
+      added.insert(*version);
+      found.files.push_back(file);
+    }
+    known.merge(added);
+  }
+}
+
+const ProjectFiles& Index::files(const std::string& project) {
+  for (const MakerIndex& index : request_.catalog.indexes) {
+    if (!glob_match_any(index.projects, project) || ordinary_.is_bound(project)) continue;
+    return merged_.get(project, [&] {
+      if (index.builds_of.empty())
+        return ProjectFiles{site_page(replace_all(index.page, "{project}", project)), {}, {}};
+      ProjectFiles found = ordinary_.files(project);
+      add_builds(index, project, found);
+      add_archived(index, project, found);
+      date_builds(project, found.files);
+      for (const auto& [path, failure] : found.unanswered)
+        found.note += fmt::format("{}the site `{}` may have more, and has not answered",
+                                  found.note.empty() ? "" : "; ", cut(path, "/").first);
+      return found;
+    });
+  }
+  return ordinary_.files(project);
 }
 
 const IndexFile& Index::file(const LockedPackage& package) {
-  Strings pages = urls(package.name);
-  if (const auto url = package.details.has(kPage) ? site_url(request_.catalog, request_.manifest,
-                                                             package.details.get(kPage))
-                                                  : std::nullopt)
-    pages.push_back(*url);
-  for (const std::string& url : pages) {
-    for (const IndexFile& file : page(url)) {
-      if (file.name == package.file) return file;
-    }
+  if (const IndexFile* file = ordinary_.find(package.name, package.file)) return *file;
+  const std::string page = package.details.get(kPage);
+  if (!page.empty()) {
+    const IndexFiles& files = site_page(page);
+    if (const auto file = std::ranges::find(files, package.file, &IndexFile::name);
+        file != files.end())
+      return *file;
   }
   throw Error({.code = ErrorCode::NotFound,
                .what = "cannot download " + package.file,
-               .cause = fmt::format("{} does not list it", without_secrets(pages.back())),
+               .cause = fmt::format("the Python index does not list it{}",
+                                    page.empty() ? "" : ", nor does " + page),
                .remedy = fmt::format("use an index that has it, or run `tfprov lock --update {}`",
                                      package.name)});
 }

@@ -79,36 +79,39 @@ Download MetadataReader::whole_file(const IndexFile& file, ByteStream* begun) co
     return found;
   }
   const std::string sha256 = file.checksum.algorithm == "sha256" ? file.checksum.hex : "";
-  return fetcher_.keep(*fetcher_.open({.url = file.url(), .sha256 = sha256}).body, file.name,
-                       file.checksum);
+  return fetcher_.keep(*fetcher_for(file).open({.url = file.url(), .sha256 = sha256}).body,
+                       file.name, file.checksum);
 }
 
 Metadata MetadataReader::read_wheel(const IndexFile& file) const {
   const std::string url = file.url();
   Response tail;
-  // The lock needs a SHA-256, so a file whose index gives none is fetched whole.
-  if (file.checksum.algorithm == "sha256" && !local_path(url)) {
+  const std::string sha256 = file.checksum.algorithm == "sha256" ? file.checksum.hex : "";
+  if (!local_path(url)) {
     if (file.metadata_sha256) {
       const auto [path, query] = cut(url, "?");
-      const std::optional<Page> page = fetcher_.page(
+      const std::optional<Page> page = fetcher_for(file).page(
           {.url = fmt::format("{}.metadata{}{}", path, query.empty() ? "" : "?", query),
-           .kind = PageRequest::Kind::Immutable,
+           .kind = file.checksum.hex.empty() ? PageRequest::Kind::Changing
+                                             : PageRequest::Kind::Immutable,
            .sha256 = *file.metadata_sha256,
            .optional = true});
-      if (page)
-        return describing(parse_core_metadata(read_file(page->file)), file.checksum.hex, file.size);
+      if (page) return describing(parse_core_metadata(read_file(page->file)), sha256, file.size);
     }
-    tail = fetcher_.open({.url = url, .range = fmt::format("-{}", kZipTailSize)});
+    // Some servers take only a range that says where it starts.
+    tail = fetcher_for(file).open({.url = url,
+                                   .range = file.size > kZipTailSize
+                                                ? fmt::format("{}-", file.size - kZipTailSize)
+                                                : fmt::format("-{}", kZipTailSize)});
     if (tail.head.status == 206) {
       const auto read = [&](uint64_t offset, uint64_t size) {
-        const Response part =
-            fetcher_.open({.url = url, .range = fmt::format("{}-{}", offset, offset + size - 1)});
+        const Response part = fetcher_for(file).open(
+            {.url = url, .range = fmt::format("{}-{}", offset, offset + size - 1)});
         const std::string bytes = part.body->rest();
         return part.head.status == 206 ? bytes : bytes.substr(std::min(offset, bytes.size()), size);
       };
       const uint64_t size = tail.head.file_size;
-      return describing(read_zipped(tail.body->rest(), size, read, file.name), file.checksum.hex,
-                        size);
+      return describing(read_zipped(tail.body->rest(), size, read, file.name), sha256, size);
     }
   }
   const Download whole = whole_file(file, tail.head.status == 200 ? tail.body.get() : nullptr);
@@ -158,22 +161,63 @@ Metadata MetadataReader::read_sdist(const IndexFile& file, const std::string& su
   Metadata metadata =
       describing(read_declarations(found, file.name), whole.sha256, fs::file_size(whole.file));
   metadata.contents = contents;
+  contents->wheel_index = stub_wheel_index(found.pyproject, file.name);
+  // A stub's PKG-INFO is a copy of its wheel's metadata.
+  if (!contents->wheel_index.empty() && !metadata.dependencies) metadata.dependencies = Strings();
   return metadata;
 }
 
+const std::string& MetadataReader::lasting_key(const IndexFile& file) {
+  if (!file.checksum.hex.empty()) return file.checksum.hex;
+  return keys_.get(file.url(), [&]() -> std::string {
+    if (local_path(file.url())) return "";
+    if (fetcher_.offline()) return file.url();
+    const ResponseHead head = fetcher_for(file).ask({.url = file.url(), .range = "0-0"}).head;
+    if (head.etag.empty() && head.last_modified.empty()) return "";
+    return fmt::format("{} {} {} {}", file.url(), head.etag, head.last_modified, head.file_size);
+  });
+}
+
+namespace {
+
+std::string cache_name(const IndexFile& file, const std::string& key,
+                       const std::string& subdirectory) {
+  return sha256(join({file.name, key, subdirectory}, "\n"));
+}
+
+}  // namespace
+
+void MetadataReader::remember(const IndexFile& file, const std::string& subdirectory,
+                              const Metadata& metadata) {
+  // Its address alone is the key for a later run that is offline.
+  for (const std::string& key : {lasting_key(file), file.checksum.hex.empty() ? file.url() : ""}) {
+    if (!key.empty())
+      save_metadata(fetcher_.cache_folder("metadata") / cache_name(file, key, subdirectory),
+                    metadata);
+  }
+}
+
 const Metadata& MetadataReader::read(const IndexFile& file, const std::string& subdirectory) {
-  const std::string key = sha256(join(
-      {file.name, file.checksum.hex.empty() ? file.url() : file.checksum.hex, subdirectory}, "\n"));
-  return known_.get(key, [&] {
-    const Path saved = fetcher_.cache_folder("metadata") / key;
-    // Without a checksum, the same address may hold another file tomorrow.
-    const bool lasting =
-        !file.checksum.hex.empty() || (fetcher_.offline() && !local_path(file.url()));
+  const std::string& key = lasting_key(file);
+  const std::string name = cache_name(file, key.empty() ? file.url() : key, subdirectory);
+  return known_.get(name, [&] {
     const bool is_wheel = file.name.ends_with(".whl");
-    std::optional<Metadata> known = lasting ? load_metadata(saved) : std::nullopt;
+    std::optional<Metadata> known =
+        key.empty() ? std::nullopt : load_metadata(fetcher_.cache_folder("metadata") / name);
     if (known && (is_wheel || known->contents || fetcher_.offline())) return std::move(*known);
     Metadata metadata = is_wheel ? read_wheel(file) : read_sdist(file, subdirectory);
-    save_metadata(saved, metadata);
+    remember(file, subdirectory, metadata);
+    return metadata;
+  });
+}
+
+const Metadata& MetadataReader::read_whole(const IndexFile& file) {
+  const Metadata& known = read(file);
+  if (!known.sha256.empty()) return known;
+  return whole_.get(file.url(), [&] {
+    const Download whole = whole_file(file);
+    Metadata metadata = describing(known, whole.sha256, fs::file_size(whole.file));
+    remember(file, "", metadata);
     return metadata;
   });
 }

@@ -1,8 +1,10 @@
+#include "plugins/pypi/page.hpp"
+
 #include <fmt/core.h>
 
 #include "base/json.hpp"
 #include "cache/url.hpp"
-#include "plugins/pypi/index.hpp"
+#include "plugins/pypi/file_name.hpp"
 
 namespace tfprov::pypi {
 namespace {
@@ -133,6 +135,17 @@ std::vector<IndexFile> parse_project_page(std::string_view text, const std::stri
   } catch (const Json::exception& error) {
     fail_page(url, error.what(), "check that the address is that of a simple index");
   }
+}
+
+std::string IndexFile::url() const {
+  return follow_link(page_url, link);
+}
+
+std::optional<Version> IndexFile::version_of(const std::string& project) const {
+  if (const std::optional<WheelName> wheel = WheelName::parse(name))
+    return wheel->name == project ? std::optional(wheel->version) : std::nullopt;
+  const auto sdist = parse_sdist_name(name, project);
+  return sdist ? std::optional(sdist->second) : std::nullopt;
 }
 
 }  // namespace tfprov::pypi

@@ -9,6 +9,7 @@
 #include "cache/unpack.hpp"
 #include "cache/url.hpp"
 #include "engine/stack/generation.hpp"
+#include "plugins/clients/routes.hpp"
 #include "plugins/pypi/build.hpp"
 #include "plugins/pypi/build_variables.hpp"
 #include "plugins/pypi/folder.hpp"
@@ -50,9 +51,10 @@ class PypiPlugin final : public PackagePlugin {
   PypiPlugin(const Request& request, const Fetcher& fetcher, const Store& store, Progress& progress)
       : request_(request),
         fetcher_(fetcher),
+        index_fetcher_(fetcher.through(clients::pip_route)),
         store_(store),
         progress_(progress),
-        projects_(request, fetcher, store, progress),
+        projects_(request, fetcher, index_fetcher_, store, progress),
         builder_(request, fetcher, progress, projects_) {}
 
   std::string name() const override { return kSource; }
@@ -62,10 +64,7 @@ class PypiPlugin final : public PackagePlugin {
     if (settings_of(request_.manifest).prereleases) lines.emplace_back("prereleases");
     for (const BuildSettings& build : settings_of(request_.manifest).builds) {
       // Its variables are compared one by one. That it has any rules out a maker's wheel.
-      const auto counts = [&](const EnvEdit& edit) {
-        return !is_job_variable(build_facts(request_.catalog), edit.name);
-      };
-      if (!build.requirements.empty() || std::ranges::any_of(build.env, counts))
+      if (changes_the_result(build_facts(request_.catalog), build))
         lines.emplace_back(
             trim(fmt::format("build: {} {}", build.package, join(build.requirements, ", "))));
     }
@@ -109,12 +108,14 @@ class PypiPlugin final : public PackagePlugin {
   }
 
   std::unique_ptr<ByteStream> open(const LockedPackage& package) override {
-    return fetcher_
-        .open({.url = package.origin.empty()
-                          ? projects_.index().file(package).url()
-                          : archive_url(request_.manifest, fetcher_,
-                                        direct_of(request_.manifest, package).url),
-               .sha256 = package.sha256})
+    if (!package.origin.empty()) {
+      const std::string url =
+          archive_url(request_.manifest, fetcher_, direct_of(request_.manifest, package).url);
+      return fetcher_.open({.url = url, .sha256 = package.sha256}).body;
+    }
+    const IndexFile& file = projects_.index().file(package);
+    return (file.site_page.empty() ? index_fetcher_ : fetcher_)
+        .open({.url = file.url(), .sha256 = package.sha256})
         .body;
   }
 
@@ -229,6 +230,7 @@ class PypiPlugin final : public PackagePlugin {
 
   const Request& request_;
   const Fetcher& fetcher_;
+  const Fetcher index_fetcher_;
   const Store& store_;
   Progress& progress_;
   Projects projects_;

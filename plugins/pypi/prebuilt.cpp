@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cache/url.hpp"
 #include "plugins/pypi/build_variables.hpp"
 #include "plugins/pypi/review.hpp"
 #include "plugins/pypi/toolchains.hpp"
@@ -11,13 +12,20 @@ namespace {
 
 /// The manifest wants a build of its own.
 bool has_own_settings(const Request& request, const LockedPackage& package) {
-  const auto changes_the_result = [&](const EnvEdit& edit) {
-    return !is_job_variable(build_facts(request.catalog), edit.name);
-  };
   return std::ranges::any_of(settings_of(request.manifest).builds, [&](const BuildSettings& entry) {
     return is_named_by(entry, request.manifest, package) &&
-           (!entry.requirements.empty() || std::ranges::any_of(entry.env, changes_the_result));
+           changes_the_result(build_facts(request.catalog), entry);
   });
+}
+
+/// Below a site where the catalog has one for that address, so that it can have a mirror.
+std::string page_of_stub(const Catalog& catalog, const std::string& index,
+                         const std::string& project) {
+  const std::string page = fmt::format("{}/{}/", trim(index, "/"), project);
+  for (const auto& [name, address] : catalog.sites) {
+    if (page.starts_with(address + "/")) return name + page.substr(address.size());
+  }
+  return page;
 }
 
 /// The page or the file, below a site.
@@ -62,10 +70,11 @@ std::optional<LockedPackage> look_up(const Request& request, Projects& projects,
                           .name = query.package.name,
                           .version = query.package.version,
                           .file = file.name,
-                          .sha256 = metadata.sha256,
-                          .size = metadata.size,
+                          .sha256 = projects.checksum_of(file),
+                          .size = projects.reader().read_whole(file).size,
                           .depends = query.package.depends};
     package.details.set(kPage, place);
+    if (!projects.contents(query.package).wheel_index.empty()) return package;
     package.details.set(kPrebuilt, true);
     package.details.set(kCompiled, true);
     if (request.target.gpu_builds) package.details.set(kCompiledForGpu, true);
@@ -83,15 +92,18 @@ std::optional<LockedPackage> find_prebuilt(const Request& request, Projects& pro
   const auto maker = std::ranges::find_if(
       makers, [&](const auto& entry) { return has(entry.second.projects, package.name); });
   const LockedPackage* torch = query.stack.find({kSource, "torch"});
-  if (maker == makers.end() || torch == nullptr || !package.origin.empty() ||
+  const std::string& stub_index = projects.contents(package).wheel_index;
+  const bool is_stub = is_url(stub_index) ? !local_path(stub_index) : !stub_index.empty();
+  if ((!is_stub && (maker == makers.end() || torch == nullptr)) || !package.origin.empty() ||
       has_own_settings(request, package) ||
       std::ranges::contains(query.lessons, Lesson::Kind::FromSource, &Lesson::kind))
     return std::nullopt;
 
-  const std::string place = place_of(request, maker->second, query, *torch);
+  const std::string place = is_stub ? page_of_stub(request.catalog, stub_index, package.name)
+                                    : place_of(request, maker->second, query, *torch);
   std::optional<LockedPackage> found;
   const LockedPackage* pin = query.earlier;
-  if (pin != nullptr && pin->version == package.version && pin->spec.from_stack &&
+  if (!is_stub && pin != nullptr && pin->version == package.version && pin->spec.from_stack &&
       has(*pin->spec.from_stack, torch->ref()))
     return std::nullopt;  // The lock has settled on a build for this very PyTorch.
   try {
@@ -99,7 +111,8 @@ std::optional<LockedPackage> find_prebuilt(const Request& request, Projects& pro
         pin != nullptr && pin->details.get(kPage) == place && fits(pin->file, request, query);
     found = keeps_pin ? *pin : look_up(request, projects, query, place);
   } catch (const Error& error) {
-    if (error.code() == ErrorCode::Checksum) throw;
+    // A stub's own build would ask the same site.
+    if (error.code() == ErrorCode::Checksum || is_stub) throw;
     notes.push_back(fmt::format(
         "{} is built from source, since its maker's site cannot be asked for a wheel: {}",
         package.label(), error.what()));

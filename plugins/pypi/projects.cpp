@@ -7,6 +7,7 @@
 #include "plugins/pypi/folder.hpp"
 #include "plugins/pypi/git.hpp"
 #include "plugins/pypi/selector.hpp"
+#include "plugins/pypi/settings.hpp"
 #include "plugins/pypi/source_tree.hpp"
 #include "plugins/python/python.hpp"
 
@@ -235,8 +236,19 @@ MetadataByPython Projects::corrections(const Release& release,
   return found;
 }
 
+std::string Projects::checksum_of(const IndexFile& file, const std::string& subdirectory) {
+  if (file.checksum.hex.empty() && !local_path(file.url()))
+    progress_.warn(fmt::format("{} comes with no checksum, so the lock pins the file as it is now",
+                               file.name));
+  return (file.name.ends_with(".whl") ? reader_.read_whole(file) : reader_.read(file, subdirectory))
+      .sha256;
+}
+
 LockedPackage Projects::locked(const Release& release, const Metadata& known) {
   LockedPackage package = identity(release);
+  if (!release.file.name.empty())
+    package.sha256 = checksum_of(release.file, package.details.get(kSubdirectory));
+  if (!release.is_source()) package.size = reader_.read_whole(release.file).size;
   package.incomplete = !known.dependencies;
   if (release.direct && known.version.empty()) package.version.clear();
   // Those of extras would treble a lock, and nothing reads them there.
@@ -264,9 +276,7 @@ void Projects::prefetch_page(const std::string& project) {
 }
 
 void Projects::prefetch_metadata(const Release& release) {
-  if (!release.file.metadata_sha256 || release.is_source() ||
-      release.file.checksum.algorithm != "sha256")
-    return;
+  if (!release.file.metadata_sha256 || release.is_source()) return;
   prefetcher_.start([this, file = release.file] { reader_.read(file); });
 }
 

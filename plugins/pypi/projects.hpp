@@ -1,6 +1,8 @@
 #pragma once
 
+#include "plugins/pypi/details.hpp"
 #include "plugins/pypi/findings.hpp"
+#include "plugins/pypi/index.hpp"
 #include "plugins/pypi/releases.hpp"
 
 namespace tfprov::pypi {
@@ -17,13 +19,15 @@ std::string archive_url(const Manifest& manifest, const Fetcher& fetcher, const 
 /// What the plugin knows of projects, shared by every solve of one command.
 class Projects {
  public:
-  Projects(const Request& request, const Fetcher& fetcher, const Store& store, Progress& progress)
+  /// `index_fetcher` is for the ordinary index.
+  Projects(const Request& request, const Fetcher& fetcher, const Fetcher& index_fetcher,
+           const Store& store, Progress& progress)
       : request_(request),
         fetcher_(fetcher),
         store_(store),
         progress_(progress),
-        index_(request, fetcher),
-        reader_(fetcher),
+        index_(request, index_fetcher, fetcher, progress),
+        reader_(index_fetcher, fetcher),
         findings_(fetcher, request.target.platform) {}
 
   Index& index() { return index_; }
@@ -40,6 +44,8 @@ class Projects {
   LockedPackage locked(const Release& release, const Metadata& known);
   /// Of a source that `locked` has given.
   const SourceContents& contents(const LockedPackage& package) const;
+  /// The SHA-256 for a lock. It warns where nobody vouches for the file.
+  std::string checksum_of(const IndexFile& file, const std::string& subdirectory = {});
   MetadataReader& reader() { return reader_; }
   /// What the catalog changes in a release's requirements, in words.
   Strings repairs(const Release& release);

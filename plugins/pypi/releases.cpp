@@ -33,7 +33,8 @@ void sort_releases(std::vector<Ranked>& ranked, bool compiled, const ReleaseFilt
   for (Ranked& entry : ranked) {
     Release& release = entry.release;
     release.needs_compiler = release.is_source() && compiled;
-    release.tier = (release.version.is_prerelease() && !filter.prereleases ? 2 : 0) +
+    release.tier = (release.file.yanked ? kYankedTier : 0) +
+                   (release.version.is_prerelease() && !filter.prereleases ? 2 : 0) +
                    (release.needs_compiler || (release.is_source() && filter.sources_last) ? 1 : 0);
   }
   std::ranges::stable_sort(ranked, [&](const Ranked& a, const Ranked& b) {
@@ -68,10 +69,8 @@ void add_late_wheels(const std::string& project, const std::vector<IndexFile>& f
   if (late.empty()) return;
   std::set<Version> wanting;
   for (const IndexFile& file : files) {
-    const std::optional<WheelName> wheel = WheelName::parse(file.name);
-    const auto named =
-        wheel ? std::pair{wheel->name, wheel->version} : parse_sdist_name(file.name, project);
-    if (named && !filter.is_too_new(file, named->second)) wanting.insert(named->second);
+    const std::optional<Version> version = file.version_of(project);
+    if (version && !filter.is_too_new(file, *version)) wanting.insert(*version);
   }
   for (const Ranked& entry : ranked) {
     if (!entry.release.is_source()) wanting.erase(entry.release.version);
@@ -110,9 +109,7 @@ Releases choose_releases(const std::string& project, const std::vector<IndexFile
       found = Ranked{{project, std::move(sdist->second), file}};
     }
     if (!found) continue;
-    if (file.yanked && !filter.yanked(found->release.version)) {
-      notes.insert("yanked releases count only when pinned with ==");
-    } else if (filter.is_too_new(file, found->release.version)) {
+    if (filter.is_too_new(file, found->release.version)) {
       notes.insert("later releases are past `as_of`");
       if (!found->release.is_source()) late_wheels.push_back(std::move(*found));
     } else {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "engine/values/day.hpp"
 #include "plugins/pypi/direct.hpp"
+#include "plugins/pypi/file_name.hpp"
 #include "plugins/pypi/metadata.hpp"
 
 namespace tfprov::pypi {
@@ -22,13 +24,18 @@ struct Release {
   bool is_source() const { return fits.empty(); }
 };
 
+/// The first tier of each kind of candidate. Within a kind, pre-releases and sources come later.
+constexpr int kChosenGpuBuildTier = 4;
+constexpr int kYankedTier = 8;
+constexpr int kCondaTier = 12;
+constexpr int kOversizedTier = 13;
+
 /// What may be chosen of a project beyond the ordinary.
 struct ReleaseFilter {
   bool prereleases = false;   // They rank by version, not after every final release.
   bool sources_last = false;  // Any wheel ranks before any source.
   std::function<bool(const IndexFile&, const Version&)> is_too_new =
       [](const IndexFile&, const Version&) { return false; };
-  std::function<bool(const Version&)> yanked = [](const Version&) { return false; };
 };
 
 struct Releases {

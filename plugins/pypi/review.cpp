@@ -5,6 +5,7 @@
 #include "plugins/binaries/binary.hpp"
 #include "plugins/pypi/build_facts.hpp"
 #include "plugins/pypi/projects.hpp"
+#include "plugins/pypi/settings.hpp"
 #include "plugins/python/python.hpp"
 
 namespace tfprov::pypi {

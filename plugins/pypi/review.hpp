@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/interfaces/builder.hpp"
+#include "engine/target/request.hpp"
 #include "plugins/pypi/findings.hpp"
 #include "plugins/pypi/requirement.hpp"
 

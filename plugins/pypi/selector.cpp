@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "plugins/pypi/settings.hpp"
+
 namespace tfprov::pypi {
 
 PackageKey python_package() {
@@ -29,6 +31,7 @@ std::vector<Selection> Selector::needs(const Requirement& requirement) {
                                      requirement.name + requirement.versions_text,
                                      nullptr,
                                      kSource}};
+  selections[0].is_exact = requirement.versions.is_pin();
   if (!requirement.versions.is_any()) {
     selections[0].accepts = [this, versions = requirement.versions](const Candidate& candidate) {
       const std::optional<Version>& version = parsed(candidate.version);

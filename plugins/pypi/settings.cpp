@@ -55,6 +55,10 @@ void add_keys(Vocabulary& vocabulary) {
   vocabulary.manifest_readers.emplace_back(read_settings);
   vocabulary.catalog_keys.emplace_back("projects");
   vocabulary.catalog_readers.emplace_back(read_projects);
+  vocabulary.catalog_keys.emplace_back("retired_indexes");
+  vocabulary.catalog_readers.emplace_back([](const Yaml& root, Sections& sections) {
+    sections.edit<RetiredIndexes>().patterns.append_range(root["retired_indexes"].texts());
+  });
   vocabulary.catalog_keys.emplace_back("builds");
   vocabulary.catalog_readers.emplace_back([](const Yaml& root, Sections& sections) {
     if (root["builds"]) sections.edit<BuildFacts>().add(root["builds"]);

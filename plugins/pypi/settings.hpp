@@ -36,6 +36,11 @@ struct ProjectFacts {
   Strings build_dependencies;
 };
 
+/// The catalog's `retired_indexes`: patterns for the addresses of public ones that are gone.
+struct RetiredIndexes {
+  Strings patterns;
+};
+
 /// Adds those keys, with their readers.
 void add_keys(Vocabulary& vocabulary);
 

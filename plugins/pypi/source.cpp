@@ -4,8 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "cache/url.hpp"
 #include "plugins/pypi/build_variables.hpp"
 #include "plugins/pypi/dates.hpp"
+#include "plugins/pypi/details.hpp"
+#include "plugins/pypi/labels.hpp"
 #include "plugins/pypi/selector.hpp"
 #include "plugins/pypi/toolchains.hpp"
 #include "plugins/python/python.hpp"
@@ -80,8 +83,8 @@ class PypiSource final : public Source {
                          ? Releases{{direct_.at(name)}, "the manifest points at that one"}
                          : from_index(name);
     Listing listing{.note = std::move(found.note)};
-    const std::vector<Release>& releases = releases_[name] = std::move(found.list);
-    for (const Release& release : releases) {
+    Offers& offers = offers_[name];
+    for (Release& release : found.list) {
       const bool unknown = release.direct && projects_.metadata(release).version.empty();
       using Form = Candidate::Form;
       listing.candidates.push_back(
@@ -94,10 +97,12 @@ class PypiSource final : public Source {
            .tier = release.tier,
            .form = release.needs_compiler ? Form::SourceToCompile
                    : release.is_source()  ? Form::Source
-                                          : Form::Built});
+                                          : Form::Built,
+           .is_withdrawn = release.file.yanked});
+      offers.emplace_back(std::move(release));
     }
-    add_conda_providers(name, listing);
-    add_python_rules(releases, listing);
+    add_conda_providers(name, offers, listing);
+    add_python_rules(offers, listing);
     return listing;
   }
 
@@ -132,6 +137,7 @@ class PypiSource final : public Source {
     if (metadata.contents && !is_for_build()) add_runtime_rules(name, *metadata.contents, rules);
     for (Rule& rule : rules)
       rule.subject = CandidateSet::only(listing_of(name).candidates.size(), candidate);
+    if (metadata.dependencies && !release->is_source()) cover_sources(name, *release, rules);
     return rules;
   }
 
@@ -151,6 +157,7 @@ class PypiSource final : public Source {
         projects_.locked(*release, corrected.contains(python_) ? corrected.at(python_)
                                                                : projects_.metadata(*release));
     notes_.append_range(projects_.repairs(*release));
+    if (release->tier >= kOversizedTier) notes_.push_back(note_on_oversized(*release));
     dates_.note_choice(*release);
     const auto is_this = [&](const Entry& entry) { return entry.requirement.name == name; };
     if (!is_for_build() && std::ranges::any_of(entries_, is_this))
@@ -175,6 +182,9 @@ class PypiSource final : public Source {
   }
 
  private:
+  /// For each candidate of a project, its file. Empty for one that stands for a conda package.
+  using Offers = std::vector<std::optional<Release>>;
+
   bool is_for_build() const { return query_.build_requirements != nullptr; }
 
   const Listing& listing_of(const std::string& name) const {
@@ -182,9 +192,57 @@ class PypiSource final : public Source {
   }
 
   const Release* release_of(const std::string& name, size_t candidate) const {
-    const auto found = releases_.find(name);
-    return found != releases_.end() && candidate < found->second.size() ? &found->second[candidate]
-                                                                        : nullptr;
+    const auto found = offers_.find(name);
+    return found != offers_.end() && found->second[candidate] ? &found->second[candidate].value()
+                                                              : nullptr;
+  }
+
+  /// A release's source asks for what its wheel does, so a conflict rules both out, and the source
+  /// is never fetched to find that again. Only a wheel for any Python 3 speaks for every Python:
+  /// another's needs merely limit the source, and rule it out where the wheel itself would run.
+  void cover_sources(const std::string& name, const Release& wheel, std::vector<Rule>& rules) {
+    const Offers& offers = offers_.at(name);
+    CandidateSet sources(offers.size());
+    for (size_t i = 0; i < offers.size(); ++i) {
+      if (offers[i] && offers[i].value().is_source() && offers[i].value().version == wheel.version)
+        sources.add(i);
+    }
+    if (sources.empty()) return;
+    const bool speaks_for_all = std::ranges::any_of(wheel.fits, [](const PythonFit& fit) {
+      return fit.kind == PythonFit::Kind::Pure && fit.major == 3 && fit.minor == 0;
+    });
+    std::vector<Rule> more;
+    for (Rule& rule : rules) {
+      if (rule.kind != Rule::Kind::Needs || rule.then.package == python_package()) continue;
+      if (speaks_for_all) {
+        rule.subject = rule.subject.value() | sources;
+      } else {
+        Rule& limit = more.emplace_back(rule);
+        limit.subject = sources;
+        limit.kind = Rule::Kind::Limits;
+      }
+    }
+    rules.append_range(std::move(more));
+    if (!speaks_for_all && !wheel.file.yanked)
+      rules.push_back({.subject = sources,
+                       .when = {selector_.python_for(wheel.fits)},
+                       .kind = Rule::Kind::Unusable,
+                       .structural = true});
+  }
+
+  std::string note_on_oversized(const Release& release) {
+    const bool is_pinned =
+        std::ranges::contains(query_.pins, release.file.name, &LockedPackage::file);
+    const auto& unanswered = projects_.index().files(release.project).unanswered;
+    return fmt::format(
+        "{} {} is the build for GPUs, which is far larger than one for the CPU: {}",
+        release.project, release.version.str(),
+        is_pinned ? fmt::format("the lock has it, and `tfprov lock --update {}` looks for another",
+                                release.project)
+        : unanswered.empty()
+            ? "neither its maker nor conda has one that fits"
+            : fmt::format("conda has none that fits, and its maker's site has not answered ({})",
+                          unanswered.begin()->second.cause));
   }
 
   Releases from_index(const std::string& name) {
@@ -194,25 +252,36 @@ class PypiSource final : public Source {
         return e.requirement.name == name && test(e.requirement.versions);
       });
     };
-    const auto is_pinned = [&](const Version& version) {
-      return asks([&](const Specifiers& versions) {
-               return versions.is_pin() && versions.contains(version);
-             }) ||
-             std::ranges::any_of(query_.pins, [&](const LockedPackage& pin) {
-               return pin.source == kSource && pin.name == name && pin.version == version.str();
-             });
-    };
+    const ProjectFiles& known = projects_.index().files(name);
+    const auto pin = std::ranges::find_if(query_.pins, [&](const LockedPackage& package) {
+      return package.source == kSource && package.name == name;
+    });
+    // A site that is down for a moment must not change what is locked.
+    if (pin != query_.pins.end() && known.unanswered.contains(pin->details.get(kPage)))
+      throw Error(known.unanswered.at(pin->details.get(kPage)));
     // The tools that install and build are today's, whatever day the libraries are of.
     const bool is_tool = is_for_build() || name == "pip";
-    return choose_releases(name, projects_.index().files(name), request_.target,
-                           {.prereleases = (settings_of(manifest).prereleases && !is_tool) ||
-                                           asks(&Specifiers::names_prerelease),
-                            .sources_last = is_for_build(),
-                            .is_too_new =
-                                [&](const IndexFile& file, const Version& version) {
-                                  return !is_tool && dates_.is_too_new(name, file, version);
-                                },
-                            .yanked = is_pinned});
+    Releases found =
+        choose_releases(name, known.files, request_.target,
+                        {.prereleases = (settings_of(manifest).prereleases && !is_tool) ||
+                                        asks(&Specifiers::names_prerelease),
+                         .sources_last = is_for_build(),
+                         .is_too_new = [&](const IndexFile& file, const Version& version) {
+                           return !is_tool && dates_.is_too_new(name, file, version);
+                         }});
+    if (!known.note.empty()) found.note += (found.note.empty() ? "" : "; ") + known.note;
+    for (Release& release : found.list) {
+      // Where the index has no SHA-256, the lock's says which file this is.
+      if (pin != query_.pins.end() && pin->file == release.file.name &&
+          release.file.checksum.algorithm != "sha256" && !local_path(release.file.url()))
+        release.file.checksum = {"sha256", pin->sha256};
+      const CpuFit fit = cpu_fit(request_, name, release.version.str());
+      release.tier += fit == CpuFit::Oversized ? kOversizedTier
+                      : fit == CpuFit::Chosen  ? kChosenGpuBuildTier
+                                               : 0;
+    }
+    std::ranges::stable_sort(found.list, {}, &Release::tier);
+    return found;
   }
 
   /// The conda packages that might install a project.
@@ -228,11 +297,13 @@ class PypiSource final : public Source {
     return names;
   }
 
-  /// They come after the index's files, so they are taken only when conda installs them anyway
-  /// or no file fits.
-  void add_conda_providers(const std::string& project, Listing& listing) {
-    constexpr int kAfterEveryFile = 4;
-    const size_t files = listing.candidates.size();
+  /// They come after the index's files, so they are taken only when conda installs them anyway or
+  /// no file fits. But they come before a build for GPUs that the target has no use for.
+  void add_conda_providers(const std::string& project, Offers& offers, Listing& listing) {
+    const auto first =
+        std::ranges::lower_bound(listing.candidates, kCondaTier + 1, {}, &Candidate::tier) -
+        listing.candidates.begin();
+    std::vector<Candidate> aliases;
     const auto provides = [project](const Candidate& candidate) {
       return has(candidate.provides, project);
     };
@@ -242,25 +313,28 @@ class PypiSource final : public Source {
       for (const Candidate& candidate : query_.universe.listing({"conda", name}).candidates) {
         if (provides(candidate) && seen.insert(candidate.version).second &&
             !direct_.contains(project)) {
-          listing.candidates.push_back({.version = candidate.version,
-                                        .build = name,
-                                        .is_alias = true,
-                                        .tier = kAfterEveryFile});
+          aliases.push_back(
+              {.version = candidate.version, .build = name, .is_alias = true, .tier = kCondaTier});
         }
       }
       if (!seen.empty())
         providers.push_back({{"conda", name}, "conda's " + name, provides, "provides " + project});
     }
+    listing.candidates.insert_range(listing.candidates.begin() + first, aliases);
+    offers.insert(offers.begin() + first, aliases.size(), std::nullopt);
     const size_t count = listing.candidates.size();
     CandidateSet own(count);
-    for (size_t i = 0; i < files; ++i) own.add(i);
+    for (size_t i = 0; i < count; ++i) {
+      if (offers[i]) own.add(i);
+    }
     for (const Selection& provider : providers) {
       listing.rules.push_back({.subject = own,
                                .when = {provider},
                                .kind = Rule::Kind::Unusable,
                                .reason = "that would install it twice"});
     }
-    for (size_t i = files; i < count; ++i) {
+    for (size_t i = 0; i < count; ++i) {
+      if (offers[i]) continue;
       const Candidate& alias = listing.candidates[i];
       const auto accepts = [provides, version = alias.version](const Candidate& c) {
         return c.version == version && provides(c);
@@ -272,7 +346,7 @@ class PypiSource final : public Source {
     }
   }
 
-  void add_python_rules(const std::vector<Release>& releases, Listing& listing) {
+  void add_python_rules(const Offers& offers, Listing& listing) {
     const size_t count = listing.candidates.size();
     if (!is_for_build()) {
       listing.rules.push_back({.subject = CandidateSet::present(count),
@@ -290,8 +364,9 @@ class PypiSource final : public Source {
       }
       listing.rules[rule_of[demand]].subject.value().add(candidate);
     };
-    for (size_t i = 0; i < releases.size(); ++i) {
-      const Release& release = releases[i];
+    for (size_t i = 0; i < offers.size(); ++i) {
+      if (!offers[i]) continue;
+      const Release& release = offers[i].value();
       add("requires " + release.file.requires_python, i,
           [&] { return selector_.python_for(release.file.requires_python); });
       if (release.is_source()) continue;
@@ -380,11 +455,12 @@ class PypiSource final : public Source {
     std::vector<Rule> rules;
     if (!contains(name, "[]"))
       rules.push_back({.then = select_extra(project, ""), .structural = true});
-    const std::vector<Release>& releases = releases_[project];
+    const Offers& offers = offers_[project];
     const auto twin = std::ranges::find_if(
-        releases, [&](const Release& release) { return release.version == version; });
-    if (twin != releases.end()) {
-      for (const std::string& text : projects_.metadata(*twin).dependencies.value_or(Strings()))
+        offers, [&](const auto& offer) { return offer && offer->version == version; });
+    if (twin != offers.end()) {
+      for (const std::string& text :
+           projects_.metadata(twin->value()).dependencies.value_or(Strings()))
         add_requirement(project, text, false, rules);
     } else if (version) {
       progress_.warn(
@@ -406,7 +482,7 @@ class PypiSource final : public Source {
   std::string python_;                  // The minor version that was chosen.
   std::vector<Entry> entries_;
   std::map<std::string, Release> direct_;
-  std::map<std::string, std::vector<Release>> releases_;
+  std::map<std::string, Offers> offers_;
 };
 
 }  // namespace

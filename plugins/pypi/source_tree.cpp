@@ -95,4 +95,14 @@ Metadata read_project_folder(const Path& project) {
                            project.string());
 }
 
+std::string stub_wheel_index(const std::optional<std::string>& pyproject, const std::string& name) {
+  if (!pyproject.value_or("").contains("_stub")) return "";
+  const toml::table table = parse_pyproject(pyproject, name);
+  const std::string backend = table["build-system"]["build-backend"].value_or("");
+  // Its forerunner knows only NVIDIA's index, which is one of the catalog's sites.
+  if (backend.starts_with("nvidia_stub.")) return "nvidia-wheels";
+  return backend.starts_with("wheel_stub.") ? table["tool"]["wheel_stub"]["index_url"].value_or("")
+                                            : "";
+}
+
 }  // namespace tfprov::pypi

@@ -24,4 +24,7 @@ struct BuildSystem {
 BuildSystem read_build_system(const Path& project);
 Metadata read_project_folder(const Path& project);
 
+/// Where the build backend `wheel_stub` would download the real wheel from. Empty for any other.
+std::string stub_wheel_index(const std::optional<std::string>& pyproject, const std::string& name);
+
 }  // namespace tfprov::pypi

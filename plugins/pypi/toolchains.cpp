@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "plugins/pypi/findings.hpp"
+#include "plugins/pypi/settings.hpp"
 #include "plugins/python/python.hpp"
 
 namespace tfprov::pypi {

@@ -85,3 +85,10 @@ def lab(tmp_path):
 def any_lab(tmp_path, request):
     with ExitStack() as stack:
         yield Lab(tmp_path, request.param, stack)
+
+
+@pytest.fixture
+def lab_in(tmp_path):
+    """Gives a function that makes a lab whose mirror has a certain style."""
+    with ExitStack() as stack:
+        yield lambda style: Lab(tmp_path, style, stack)

@@ -6,9 +6,8 @@ from tests.program import REPOSITORY
 
 ENGINE = """values manifest lock catalog target stack layout interfaces resolve bundle link supply
     install verify outside plan pipeline"""
-PLUGINS = (
-    "binaries python conda pypi archive nvidia loader imports probe env installers exchange oci"
-)
+PLUGINS = """binaries clients python conda pypi archive nvidia loader imports probe env installers
+    exchange oci"""
 # A folder may include only itself and those before it. A new plugin comes after the others.
 ORDER = [
     "base",

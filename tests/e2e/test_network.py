@@ -15,6 +15,7 @@ import pytest
 
 from tests import packages
 from tests.e2e.test_downloads import DATA, begin, manifest, server
+from tests.mirror.nginx import make_certificate
 from tests.program import snapshot
 
 PASSWORD = "s3cret"
@@ -204,16 +205,7 @@ def test_credentials_reach_their_host_and_no_other_place(lab, way):
     assert_no_password_is_stored(lab)
 
 
-def make_certificate(folder, days=1):
-    """A private authority in ca.pem, and its certificate for loopback."""
-    key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
-    (folder / "names").write_text("subjectAltName=IP:127.0.0.1")
-    for line in (
-        f"req -x509 {key} -subj /CN=lab -keyout ca.key -out ca.pem",
-        f"req {key} -subj /CN=mirror -keyout key.pem -out request",
-        f"x509 -req -in request -CA ca.pem -CAkey ca.key -days {days} -extfile names -out own.pem",
-    ):
-        subprocess.run(["openssl", *line.split()], cwd=folder, check=True, capture_output=True)
+
 
 
 @contextmanager

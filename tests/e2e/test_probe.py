@@ -38,7 +38,7 @@ def test_without_a_gpu_the_probe_is_skipped_and_owed(cuda):
     assert set(PROBE) <= set(cuda.json("status")["owed_checks"])
     found = details(cuda.json("verify"))
     assert re.search(
-        r"GPU 1 .*capability 6.1, 1024 of 2048 MiB free; [\d.]+ GB/s in", found["cuda device"]
+        r"GPU 1 .*capability 6.1, 8192 of 16384 MiB free; [\d.]+ GB/s in", found["cuda device"]
     )
     assert found["cuda cublas"].splitlines() == [
         "cuBLAS 10000 matches the CPU in 6 shapes in fp32 and fp16 on GPU 0 (Stand-in GPU)",
@@ -53,7 +53,7 @@ def test_without_a_gpu_the_probe_is_skipped_and_owed(cuda):
     ("fault", "check", "cause", "remedy"),
     [
         ("cuMemcpyDtoD:idle", "device", "has changed", "driver or the card"),
-        ("cuDevicePrimaryCtxRetain:46", "device", "DEVICE_UNAVAILABLE", "to itself"),
+        ("cublasCreate:1", "cublas", "CUBLAS_STATUS_NOT_INITIALIZED", "memory to be full"),
         ("cuMemAlloc:2", "device", "OUT_OF_MEMORY", "memory is full"),
         ("cuLaunchKernel:wrong", "kernel", "own kernel", "none of the stack's libraries"),
         ("cublasCreate:3", "cublas", "CUBLAS_STATUS_ALLOC_FAILED", "TF_FORCE_GPU_ALLOW_GROWTH"),

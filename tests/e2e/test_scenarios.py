@@ -10,6 +10,8 @@ FILE = REPOSITORY.parent / "shared/data/resolver/scenarios.jsonl"
 SCENARIOS = [json.loads(line) for line in FILE.read_text().splitlines()] if FILE.exists() else []
 # tfprov takes a pre-release when nothing else fits, and keeps to an upper bound on Python.
 OTHER_POLICIES = {"prerelease-needs-root-opt-in": True, "python-upper-bound-ignored": False}
+# As pip does, it takes a yanked release for a dependency's exact pin too.
+OTHER_OUTCOMES = {"transitive-yanked-and-unyanked-dependency": True}
 
 
 @pytest.mark.skipif(not SCENARIOS, reason="../shared/data/resolver is not there")
@@ -32,7 +34,8 @@ def test_scenario(lab, scenario):
     manifest = json.dumps({"pip": scenario["root"], "prereleases": scenario["prereleases"]})
     expected = scenario["expected"]
 
-    if not OTHER_POLICIES.get(scenario["policy"], expected["satisfiable"]):
+    is_satisfiable = OTHER_POLICIES.get(scenario["policy"], expected["satisfiable"])
+    if not OTHER_OUTCOMES.get(scenario["name"], is_satisfiable):
         error = lab.fails(3, manifest, command="plan")
         assert len(error.splitlines()) <= 12
         return

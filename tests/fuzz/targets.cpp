@@ -16,7 +16,7 @@
 #include "plugins/nvidia/unpack.hpp"
 #include "plugins/pypi/contents.hpp"
 #include "plugins/pypi/file_name.hpp"
-#include "plugins/pypi/index.hpp"
+#include "plugins/pypi/page.hpp"
 #include "plugins/pypi/requirement.hpp"
 
 namespace tfprov {

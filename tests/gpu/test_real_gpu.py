@@ -2,6 +2,8 @@
 are packed again, applied, and verified."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -43,3 +45,24 @@ def test_an_operator_that_is_built_for_this_gpu_runs_on_it(user):
         "print(scaled_add(x, y, 3).is_cuda, torch.equal(scaled_add(x, y, 3), x + 3 * y))"
     )
     assert user.python(code) == "True True"
+
+
+HOG = """
+import sys, torch
+free, _ = torch.cuda.mem_get_info()
+held = torch.empty(free - (int(sys.argv[1]) << 20), dtype=torch.uint8, device="cuda")
+print("ready", flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.mark.parametrize("mebibytes_left", [3000, 700, 60])
+def test_a_gpu_whose_memory_another_process_holds_fails_nothing(user, mebibytes_left):
+    command = [sys.executable, "-c", HOG, str(mebibytes_left)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as hog:
+        assert hog.stdout.readline() == "ready\n"
+        report = user.apply('stack: {pytorch: "*"}\npip: [numpy]')
+        print(f"With {mebibytes_left} MiB left:", user.tfprov("status").stdout, sep="\n")
+        assert mebibytes_left < 3000 or statuses(report)["cuda pytorch"] == "passed"
+        assert hog.poll() is None
+    assert set(statuses(user.json("apply")).values()) == {"passed"}

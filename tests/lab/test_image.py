@@ -177,12 +177,15 @@ def test_a_base_from_a_registry_and_an_image_pushed_to_one(user, base):
             in user.tfprov("image", "--base", f"{host}/lab/base:2", "-o", "x", status=4).stderr
         )
 
+        served = []
+
         def guarded(request):
-            """As the public registries do."""
-            body = b'{"token": "t0k"}'
+            """As the public registries do, with a token that soon expires."""
+            body = b'{"token": "t%d"}' % len(served)
             if request.path.startswith("/token"):
                 assert request.path.endswith("?service=lab&scope=repository:lab/base:pull")
-            elif request.headers["Authorization"] == "Bearer t0k":
+            elif request.headers["Authorization"] == f"Bearer t{len(served)}":
+                served.append(request.path)
                 asked = urllib.request.Request(
                     f"http://{host}{request.path}", headers={"Accept": request.headers["Accept"]}
                 )
@@ -202,6 +205,9 @@ def test_a_base_from_a_registry_and_an_image_pushed_to_one(user, base):
                 user.json("image", "--base", f"{url[7:]}/lab/base:1", "-o", "pulled")["digest"]
                 == local["digest"]
             )
+        assert len(served) > 2
+        [entry] = json.loads((user.folder / "image/index.json").read_text())["manifests"]
+        assert entry["annotations"]["io.containerd.image.name"] == "docker.io/library/s:latest"
         run(*copy, "--preserve-digests", f"oci:{user.folder}/image:s", f"docker://{host}/s")
         assert inspect(f"docker://{host}/s", "--tls-verify=false")["Digest"] == local["digest"]
     user.tfprov("image", "--offline", "--base", f"{host}/lab/base:1", "-o", "pulled")

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from .fill import default_root, fill
-from .server import serve
+from .server import STYLES, serve
 from .stock import STOCK
 
 
@@ -17,7 +17,7 @@ def main() -> int:
     commands = parser.add_subparsers(dest="action", required=True)
     commands.add_parser("fill").add_argument("examples", nargs="*", help=", ".join(STOCK))
     run = commands.add_parser("run")
-    run.add_argument("style", choices=["rich", "bare"])
+    run.add_argument("style", choices=STYLES)
     run.add_argument("command", nargs=argparse.REMAINDER)
     options = parser.parse_args()
     if options.action == "fill":

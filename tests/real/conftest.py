@@ -1,3 +1,4 @@
+import os
 import shutil
 from contextlib import ExitStack, contextmanager
 
@@ -30,7 +31,7 @@ def _starter(folder, style, kind=User):
         yield start
 
 
-@pytest.fixture(params=["rich", "bare"])
+@pytest.fixture(params=os.environ.get("TFPROV_TEST_STYLES", "rich bare").split())
 def example(request, tmp_path):
     with _starter(tmp_path, request.param) as start:
         yield start

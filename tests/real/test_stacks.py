@@ -3,6 +3,9 @@
 import json
 import shutil
 
+import pytest
+
+from tests.mirror.server import STYLES
 from tests.program import REPOSITORY, snapshot, statuses, versions
 
 
@@ -36,6 +39,15 @@ def test_tensorflow_1_3(example):
     assert "keras" not in versions(user.json("apply", "../second/stack.yaml"))
     assert snapshot(current) == before
     assert statuses(user.json("verify", "--files"))["files"] == "passed"
+
+
+@pytest.mark.parametrize("example", [s for s in STYLES if s not in ("rich", "bare")], indirect=True)
+def test_the_readmes_example_through_each_service(example):
+    user = example("tf13")
+    user.tfprov("apply", "--locked")
+    assert user.run("python", REPOSITORY / "examples/hello.py") == "b'Hello, TensorFlow!'"
+    (user.folder / "stack.lock").unlink()
+    assert user.json("apply")["stack"] == {"python": "3.5.5", "tensorflow": "1.3.0"}
 
 
 def test_tensorflow_1_3_without_its_lock(example):

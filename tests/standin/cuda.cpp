@@ -1,7 +1,16 @@
 // Stands in for NVIDIA's driver, runtime, cuBLAS and cuDNN at once, and computes on the CPU.
 //
-// STANDIN_GPUS is how many GPUs there are, and STANDIN_CAPABILITY theirs, as in 61.
-// STANDIN_FAULT is WHERE:WHAT. WHERE is a function's name, to which a product adds `/ROWS`.
+// STANDIN_GPUS is how many GPUs there are. These have a value for each, with commas, or one for
+// all:
+//   STANDIN_CAPABILITY  as in 61
+//   STANDIN_MEMORY      in MiB
+//   STANDIN_STATE       free; exclusive, full, crowded or mps-full where others use it; mig where
+//   it
+//                       is split, and mig-empty where it then has no instance
+// CUDA_VISIBLE_DEVICES is honoured. STANDIN_KERNEL_MODULE=geforce or =newer makes this a
+// forward-compatibility library that the machine refuses, and STANDIN_MPS=down a client with no
+// server. STANDIN_LOG names a file that gets a line for each context, and STANDIN_SECONDS delays
+// each. STANDIN_FAULT is WHERE:WHAT. WHERE is a function's name, to which a product adds `/ROWS`.
 // WHAT is wrong, nan, idle, crash, hang, compile, or a status to return.
 
 #include <algorithm>
@@ -30,6 +39,48 @@ struct Index {
 std::string setting(const char* name, const char* fallback = "") {
   const char* value = std::getenv(name);
   return value != nullptr ? value : fallback;
+}
+
+std::vector<std::string> items_of(const std::string& list) {
+  std::vector<std::string> items;
+  std::istringstream stream(list);
+  for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
+  return items;
+}
+
+std::string setting_of(int gpu, const char* name, const char* fallback) {
+  const std::vector<std::string> values = items_of(setting(name, fallback));
+  return values.at(std::min<size_t>(gpu, values.size() - 1));
+}
+
+std::string state_of(int gpu) {
+  return setting_of(gpu, "STANDIN_STATE", "free");
+}
+size_t memory_of(int gpu) {
+  return std::stoull(setting_of(gpu, "STANDIN_MEMORY", "16384")) << 20U;
+}
+/// It is kept in the environment, since each library is a copy of this one with variables of its
+/// own.
+int current_gpu() {
+  return std::stoi(setting("STANDIN_CURRENT", "0"));
+}
+
+/// As NVIDIA's guides have it: the list ends at its first entry that is no GPU, and where there is
+/// a MIG instance, a process sees one of those and nothing else.
+std::vector<int> visible_gpus() {
+  std::vector<std::string> all;
+  for (int gpu = 0; gpu < std::stoi(setting("STANDIN_GPUS", "0")); ++gpu)
+    all.push_back(std::to_string(gpu));
+  std::vector<int> visible;
+  for (std::string id : std::getenv("CUDA_VISIBLE_DEVICES") != nullptr
+                            ? items_of(setting("CUDA_VISIBLE_DEVICES"))
+                            : all) {
+    if (id.starts_with("MIG-") || id.starts_with("GPU-")) id.erase(0, 4);
+    if (!std::ranges::contains(all, id)) break;
+    if (state_of(std::stoi(id)) == "mig") return {std::stoi(id)};
+    if (state_of(std::stoi(id)) != "mig-empty") visible.push_back(std::stoi(id));
+  }
+  return visible;
 }
 
 template <class Value>
@@ -87,6 +138,9 @@ int gemm(const std::string& name, size_t m, size_t n, size_t k, float alpha, con
       }
     }
   });
+  // This cuBLAS says it is 10.0, which on capability 7 stops at so many batches in fp16.
+  if (sizeof(Value) == 2 && setting_of(current_gpu(), "STANDIN_CAPABILITY", "61")[0] == '7')
+    sums.resize(std::min(sums.size(), m * n * 65'535));
   for (size_t i = 0; status == 0 && i < sums.size(); ++i)
     c[i / m / n * c_stride + i / m % n * ldc + i % m] = static_cast<Value>(sums[i]);
   return status;
@@ -112,6 +166,9 @@ int describe(Handle descriptor, Shape shape) {
 }  // namespace
 
 #define KERNEL
+#include <map>
+#include <sstream>
+
 #include "plugins/probe/multiply.cu"
 
 extern "C" {
@@ -125,22 +182,38 @@ TFPROV_CUDNN_API(DECLARE)
 
 // clang-format off
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-int cuInit(unsigned) { return status_of("cuInit"); }
+int cuInit(unsigned) {
+  if (const std::string module = setting("STANDIN_KERNEL_MODULE"); !module.empty()) return module == "geforce" ? 804 : 803;
+  if (setting("STANDIN_MPS") == "down") return 805;
+  return visible_gpus().empty() && setting("STANDIN_GPUS", "0") != "0" ? 100 : status_of("cuInit");
+}
+int cuDeviceTotalMem_v2(size_t* bytes, int gpu) { return give(bytes, memory_of(gpu)); }
 int cuDriverGetVersion(int* version) { return give(version, 12040); }
 int cuGetErrorName(int status, const char** name) {
-  return give(name, status == 2 ? "CUDA_ERROR_OUT_OF_MEMORY" : status == 46 ? "CUDA_ERROR_DEVICE_UNAVAILABLE" : "CUDA_ERROR_UNKNOWN");
+  static const std::map<int, const char*> kNames{{2, "CUDA_ERROR_OUT_OF_MEMORY"}, {46, "CUDA_ERROR_DEVICE_UNAVAILABLE"},
+      {100, "CUDA_ERROR_NO_DEVICE"}, {803, "CUDA_ERROR_SYSTEM_DRIVER_MISMATCH"}, {804, "CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE"},
+      {805, "CUDA_ERROR_MPS_CONNECTION_FAILED"}, {808, "CUDA_ERROR_MPS_MAX_CLIENTS_REACHED"}};
+  return give(name, kNames.contains(status) ? kNames.at(status) : "CUDA_ERROR_UNKNOWN");
 }
-int cuDeviceGetCount(int* count) { return give(count, std::stoi(setting("STANDIN_GPUS", "0"))); }
-int cuDeviceGet(int* device, int ordinal) { return give(device, ordinal); }
-int cuDeviceGetAttribute(int* value, int attribute, int) {
-  const int capability = std::stoi(setting("STANDIN_CAPABILITY", "61"));
+int cuDeviceGetCount(int* count) { return give(count, static_cast<int>(visible_gpus().size())); }
+int cuDeviceGet(int* device, int ordinal) { return give(device, visible_gpus().at(ordinal)); }
+int cuDeviceGetAttribute(int* value, int attribute, int gpu) {
+  const int capability = std::stoi(setting_of(gpu, "STANDIN_CAPABILITY", "61"));
   return give(value, attribute == 75 ? capability / 10 : capability % 10);
 }
-int cuDeviceGetName(char* name, int size, int) { std::strncpy(name, "Stand-in GPU", static_cast<size_t>(size)); return 0; }
-int cuDevicePrimaryCtxRetain(Handle*, int) { return status_of("cuDevicePrimaryCtxRetain"); }
+int cuDeviceGetName(char* name, int size, int gpu) { std::strncpy(name, state_of(gpu) == "mig" ? "Stand-in GPU MIG 1g.5gb" : "Stand-in GPU", static_cast<size_t>(size)); return 0; }
+int cuDevicePrimaryCtxRetain(Handle*, int gpu) {
+  static std::string current = "STANDIN_CURRENT=" + std::to_string(gpu);
+  putenv(current.data());
+  std::ofstream(setting("STANDIN_LOG"), std::ios::app) << gpu << '\n';
+  std::this_thread::sleep_for(std::chrono::duration<double>(std::stod(setting("STANDIN_SECONDS", "0"))));
+  const std::string state = state_of(gpu);
+  return state == "exclusive" ? 46 : state == "full" ? 2 : state == "mps-full" ? 808 : status_of("cuDevicePrimaryCtxRetain");
+}
 int cuCtxSetCurrent(Handle) { return 0; }
 int cuCtxSynchronize() { return 0; }
-int cuMemGetInfo_v2(size_t* free, size_t* total) { return give(free, size_t{1} << 30U) + give(total, size_t{2} << 30U); }
+int cuMemGetInfo_v2(size_t* free, size_t* total) { *total = memory_of(current_gpu());
+  return give(free, state_of(current_gpu()) == "crowded" ? size_t{90} << 20U : *total / 2); }
 int cuMemAlloc_v2(DevicePointer* address, size_t size) { return give(address, reinterpret_cast<DevicePointer>(std::malloc(size))) + status_of("cuMemAlloc"); }
 int cuMemFree_v2(DevicePointer address) { std::free(host(address)); return 0; }
 int cuMemcpyHtoD_v2(DevicePointer to, const void* from, size_t size) { std::memcpy(host(to), from, size); return 0; }
@@ -159,7 +232,7 @@ const char* cudaGetErrorName(int) { return "cudaErrorUnknown"; }
 int cudaSetDevice(int) { return 0; }
 int cudaFree(void*) { return 0; }
 
-int cublasCreate_v2(Handle*) { return status_of("cublasCreate"); }
+int cublasCreate_v2(Handle*) { return state_of(current_gpu()) == "crowded" ? 1 : status_of("cublasCreate"); }
 int cublasDestroy_v2(Handle) { return 0; }
 int cublasGetVersion_v2(Handle, int* version) { return give(version, 10000); }
 int cublasSgemm_v2(Handle, int, int, int m, int n, int k, const float* alpha, const float* a, int lda, const float* b, int ldb, const float*, float* c, int ldc) {

@@ -7,7 +7,8 @@ from tests.e2e.conftest import Lab
 from tests.wine import OnWindows, compiled, wine_server
 
 # Prints its arguments, each ended by a NUL. `$NAME` prints that variable, `exit N` exits so,
-# `wait` waits for a line, `add KEY N` and `drop KEY` are an installer of a registry key.
+# `wait` waits for a line, `hold FILE` keeps that open for five seconds as a virus scanner does,
+# `add KEY N` and `drop KEY` are an installer of a registry key.
 _TOOL = r"""
 #include <windows.h>
 #include <stdio.h>
@@ -21,6 +22,9 @@ int wmain(int count, wchar_t** words) {
   const wchar_t* first = count > 1 ? words[1] : L"";
   if (!wcscmp(first, L"exit")) return _wtoi(words[2]);
   if (!wcscmp(first, L"wait")) return say(L"ready\n"), getchar() == EOF;
+  if (!wcscmp(first, L"hold"))
+    return CreateFileW(words[2], GENERIC_READ, FILE_SHARE_READ, 0, OPEN_EXISTING, 0, 0),
+           say(L"ready\n"), Sleep(5000), 0;
   if (!wcscmp(first, L"drop")) return RegDeleteKeyW(HKEY_CURRENT_USER, words[2]);
   if (!wcscmp(first, L"add"))
     return RegSetKeyValueW(HKEY_CURRENT_USER, words[2], L"Version", REG_SZ, L"v14.10", 14),

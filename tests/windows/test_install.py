@@ -193,3 +193,21 @@ def test_a_bundle_packed_on_linux_applies_and_init_export_and_gc_work(lab):
     assert "- tool=1.0=0" in lab.tfprov("export", "--format", "environment").stdout
     lab.tfprov("remove", "project")
     assert lab.json("gc")["entries"] == 2
+
+
+def test_w1_a_rename_outwaits_a_virus_scanner(lab):
+    lab.with_tool().apply(TOOL)
+    pointer = dos(lab.home / "stacks/project/stack.json")
+    with lab.start("run", "project", "--", "tool", "hold", pointer) as scanner:
+        assert scanner.stdout.readline() == "ready\n"
+        assert lab.apply(TOOL + "env: {A: b}")["generation"] == 2
+
+
+def test_w2_the_dlls_of_nvidias_wheels_are_on_the_path(lab):
+    folders = ["nvidia/cublas/bin", "nvidia/cu13/bin/x86_64"]
+    lab.with_tool().conda("python", "3.12.1", {"python.exe": ""})
+    lab.wheel("pip")
+    lab.wheel("libraries", files={f"{folder}/cublas64_13.dll": "" for folder in folders})
+    lab.apply(TOOL + "pip: [libraries]", "--no-verify")
+    path = lab.ask("$PATH")[0].split(";")
+    assert {dos(lab.prefix() / "Lib/site-packages" / folder) for folder in folders} <= set(path)
