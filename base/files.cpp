@@ -147,7 +147,7 @@ void replace_file(const Path& path, ByteStream& content, Durability durability) 
 
 void replace_file(const Path& path, Durability durability,
                   const std::function<void(const File&)>& fill) {
-  const Path target = final_target(path);
+  const Path target = fs::is_symlink(path) ? final_target(path) : fs::absolute(path);
   fs::create_directories(target.parent_path());
   const std::string mark =
       fmt::format(".tfprov-{:x}-", std::hash<std::string>()(target.filename().string()));
@@ -217,7 +217,7 @@ std::vector<Path> glob(const Path& folder, std::string_view pattern) {
 }
 
 std::string unique_name() {
-  std::random_device random;
+  thread_local std::random_device random;
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 

@@ -2,6 +2,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 #include <set>
 #include <system_error>
 #include <utility>
@@ -193,6 +194,9 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
   const std::optional<Path> program = find_program(name, command.environment);
   if (!program) return {.end = Outcome::End::NotStarted, .err = start_failure(name, ENOENT)};
   const CStrings arguments(command.arguments);
+  // A watchdog that another thread forked meanwhile would keep these pipes open for writing.
+  static std::mutex starting;
+  std::unique_lock turn(starting);
   Pipe out;
   Pipe err;
   const Descendants descendants{std::string(kDescendantMark) + unique_name(),
@@ -215,6 +219,7 @@ Outcome run_captured(const Command& command, std::optional<std::chrono::seconds>
     _exit(write(started.ends[1], &error, sizeof error) > 0 ? 127 : 126);
   }
   for (Pipe* pipe : {&out, &err, &started}) close(std::exchange(pipe->ends[1], -1));
+  turn.unlock();
 
   Outcome outcome;
   if (int error = 0; read(started.ends[0], &error, sizeof error) > 0) {

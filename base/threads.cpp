@@ -44,15 +44,24 @@ Workers::~Workers() {
 
 void Workers::start(std::function<void()> work) {
   const std::lock_guard guard(mutex_);
+  if (closing_) return;
   queue_.push_back(std::move(work));
-  if (threads_.size() < most_threads_) threads_.emplace_back([this] { serve(); });
+  try {
+    if (queue_.size() > idle_ && threads_.size() < most_threads_)
+      threads_.emplace_back([this] { serve(); });
+  } catch (const std::system_error&) {
+    if (threads_.empty()) throw;
+    most_threads_ = threads_.size();  // The system has no more.
+  }
   changed_.notify_one();
 }
 
 void Workers::serve() {
   while (true) {
     std::unique_lock guard(mutex_);
+    ++idle_;
     changed_.wait(guard, [&] { return closing_ || !queue_.empty(); });
+    --idle_;
     if (closing_) return;
     const std::function<void()> work = std::move(queue_.front());
     queue_.pop_front();

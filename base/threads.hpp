@@ -22,6 +22,9 @@ size_t core_count();
 /// After a call throws no more begin, and the first exception is rethrown.
 void parallel_for(size_t count, size_t threads, const std::function<void(size_t)>& work);
 
+/// For work that mostly waits for a server's small answers.
+constexpr size_t kThreadsForRequests = 100;
+
 /// Threads that take work in the order it is given. What has not begun at the end is dropped, and
 /// so are errors: whoever needs a result meets them in a Memo or a ReadAhead.
 class Workers {
@@ -44,6 +47,7 @@ class Workers {
   std::condition_variable changed_;
   std::deque<std::function<void()>> queue_;
   std::vector<std::thread> threads_;
+  size_t idle_ = 0;
   bool closing_ = false;
 };
 

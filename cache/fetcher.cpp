@@ -126,8 +126,7 @@ Response connect(const HttpRequest& request) {
           stream_file(*path)};
 }
 
-/// Brings a saved page up to date. One that the server lacks is left as a note with no file.
-PageNote refresh(const PageRequest& request, Router route, const Path& file, PageNote note) {
+HttpRequest request_for(const PageRequest& request, Router route) {
   HttpRequest get{
       .url = request.url,
       .headers = request.headers,
@@ -136,6 +135,19 @@ PageNote refresh(const PageRequest& request, Router route, const Path& file, Pag
       .most_bytes = request.most_bytes <= PageRequest::kUsualLimit ? request.most_bytes : 0,
       .is_dispensable = request.is_dispensable};
   if (!request.accept.empty()) get.headers.push_back("Accept: " + request.accept);
+  return get;
+}
+
+bool shows_absence(const Error& error, const PageRequest& request) {
+  const auto* answer = dynamic_cast<const HttpError*>(&error);
+  return error.code() == ErrorCode::NotFound ||
+         (request.optional && answer != nullptr && answer->status() >= 400 &&
+          answer->status() <= 501 && answer->status() != 429);
+}
+
+/// Brings a saved page up to date. One that the server lacks is left as a note with no file.
+PageNote refresh(const PageRequest& request, Router route, const Path& file, PageNote note) {
+  HttpRequest get = request_for(request, route);
   if (!note.etag.empty()) {
     get.headers.push_back("If-None-Match: " + note.etag);
   } else if (!note.last_modified.empty()) {
@@ -150,10 +162,7 @@ PageNote refresh(const PageRequest& request, Router route, const Path& file, Pag
     note = {"", head.etag, head.last_modified,
             now_at == without_secrets(request.url) ? "" : now_at};
   } catch (const Error& error) {
-    const auto* answer = dynamic_cast<const HttpError*>(&error);
-    const bool refused = request.optional && answer != nullptr && answer->status() >= 400 &&
-                         answer->status() <= 501 && answer->status() != 429;
-    if (error.code() != ErrorCode::NotFound && !refused) throw;
+    if (!shows_absence(error, request)) throw;
     fs::remove(file);
     note = {};
   }
@@ -213,6 +222,21 @@ std::optional<Page> Fetcher::page(const PageRequest& request) const {
     note = refresh(request, route_, file, note.value_or(PageNote{}));
   if (!fs::exists(file)) return std::nullopt;
   return Page{file, follow_link(request.url, note->moved_to)};
+}
+
+std::optional<std::string> Fetcher::text(const PageRequest& request) const {
+  if (offline_) fail_offline(request.url);
+  try {
+    const Response response = connect(request_for(request, route_));
+    std::string text =
+        CheckedStream(*response.body, without_secrets(request.url), {"sha256", request.sha256})
+            .rest();
+    if (text.size() > request.most_bytes) fail_too_large(request);
+    return text;
+  } catch (const Error& error) {
+    if (!shows_absence(error, request)) throw;
+    return std::nullopt;
+  }
 }
 
 std::string Fetcher::local_sha256(const Path& file) const {

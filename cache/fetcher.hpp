@@ -76,6 +76,8 @@ class Fetcher {
   /// Empty if there is no such page. `.zst` and `.bz2` are decompressed, and a local folder
   /// stands for its index.html. Offline, a page that was never asked for is an error.
   std::optional<Page> page(const PageRequest& request) const;
+  /// A server's page that is not kept, for a caller that remembers what it has learned from it.
+  std::optional<std::string> text(const PageRequest& request) const;
 
   /// Saves a package that was fetched before its installation, to learn its metadata or SHA-256.
   Download keep(ByteStream& bytes, const std::string& name, const Checksum& expected) const;

@@ -11,6 +11,7 @@
 namespace tfprov {
 
 Hasher::Hasher(const std::string& algorithm) : digest_(Digest::start(algorithm)) {
+  if (!digest_ && algorithm == "sha256") throw std::bad_alloc();  // Every system has that one.
   if (!digest_) {
     throw Error({.code = ErrorCode::Checksum,
                  .what = fmt::format("cannot compute a {} checksum", algorithm),

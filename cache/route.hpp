@@ -18,7 +18,7 @@ struct Setting {
 struct Route {
   /// By `scheme://host`, by scheme, or under `all`. The proxy variables win over these.
   std::map<std::string, Setting> proxies{};
-  /// Files or folders of certificate authorities. The system's own are trusted too.
+  /// Files or folders of certificate authorities. An empty value stands for the system's own.
   std::vector<Setting> authorities{};
   Setting client_certificate{};
   Setting client_key{};

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/platform.hpp"
 #include "cache/hash.hpp"
 
 namespace tfprov {
@@ -51,7 +52,32 @@ std::optional<StoreEntry> Store::open(const std::string& key, Scrutiny scrutiny)
 void Store::discard(const std::string& key) const {
   const Workspace trash(*this);
   std::error_code already_gone;
+  fs::rename(caches_of(key), trash.path() / "caches", already_gone);
   fs::rename(entry_folder(key), trash.path() / key, already_gone);
+}
+
+void Store::empty_caches(const std::string& key) const {
+  for (const Path& folder : list_folder(caches_of(key))) {
+    for (const Path& file : list_folder(folder)) fs::remove_all(file);
+  }
+}
+
+Store::Claim::Claim(const Store& store, const std::string& key,
+                    const std::function<void()>& before_waiting)
+    : file_(store.folder_ / "claims" / store.entry_folder(key).filename()) {
+  fs::create_directories(file_.parent_path());
+  while (!lock_ || lock_->orphaned()) {
+    lock_ = FileLock::try_exclusive(file_);
+    if (lock_) continue;
+    before_waiting();
+    lock_ = FileLock::exclusive(file_);
+  }
+}
+
+Store::Claim::~Claim() {
+  if (kOnWindows) lock_.reset();  // There, a file that others have open is not deleted.
+  std::error_code left_for_the_next_claim;
+  fs::remove(file_, left_for_the_next_claim);
 }
 
 FileLock Store::use() const {

@@ -15,6 +15,7 @@ struct StoreEntry {
   Path root;
   FileList files;
 
+  std::string key() const { return root.parent_path().filename().string(); }
   const FileRecord* find(std::string_view path) const;
   /// The text of a small file, if the entry has it.
   std::optional<std::string> read(std::string_view path) const;
@@ -42,6 +43,25 @@ class Store {
   /// In nanoseconds since 1970.
   int64_t added(const std::string& key) const;
   void discard(const std::string& key) const;
+  /// Where programs may keep what they derive from an entry's files. It goes with the entry.
+  Path caches_of(const std::string& key) const { return folder_ / "caches" / key; }
+
+  /// Deletes the files there. Its folders stay, since generations link to them.
+  void empty_caches(const std::string& key) const;
+
+  /// Tells other runs that this one is fetching an entry, so that they wait for it instead of
+  /// fetching it too. Whoever takes several takes them in the order of their keys.
+  class Claim {
+   public:
+    Claim(const Store& store, const std::string& key, const std::function<void()>& before_waiting);
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+    ~Claim();
+
+   private:
+    Path file_;
+    std::optional<FileLock> lock_;
+  };
 
   /// A folder on the store's file system, which a later run deletes if this one is killed.
   class Workspace {

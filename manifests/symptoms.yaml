@@ -8,6 +8,9 @@ symptoms:
       the stack has no kernels for this GPU, and compiling them can take over an hour. Use a build
       that has them (`tfprov search NAME`), or run again with TFPROV_CHECK_TIMEOUT=7200; what is
       compiled is kept
+  bytecode:
+    shows: [marshal data too short, bad marshal data, EOF read where]
+    remedy: a module's bytecode is damaged, as a crash can leave it. Run `tfprov apply --repair`
   busy:
     shows: [CUDA_ERROR_DEVICE_UNAVAILABLE, cudaErrorDevicesUnavailable, busy or unavailable, CUDA_ERROR_MPS_,
             cudaErrorMps]

@@ -6,10 +6,12 @@
 #include <fmt/core.h>
 
 #include "base/system.hpp"
+#include "engine/link/bytecode.hpp"
 #include "engine/link/lay_out.hpp"
 #include "engine/link/link.hpp"
 #include "engine/stack/launchers.hpp"
 #include "engine/stack/usage.hpp"
+#include "engine/supply/inputs.hpp"
 
 namespace tfprov {
 
@@ -34,11 +36,18 @@ Generation GenerationBuilder::install_generation(const Recipe& recipe,
                                                  const GenerationPaths& paths) const {
   supplier_.supply(
       recipe.solution, Scrutiny::Stamps, [&](const std::vector<StoredPackage>& packages) {
-        const Layout layout = plan_layout(recipe, packages, paths.prefix);
+        Layout layout = plan_layout(recipe, packages, paths.prefix);
+        share_bytecode(store_, packages, layout);
         progress_.say(fmt::format("Linking generation {}", paths.prefix.filename().string()));
         write_own_files(paths, layout, link_layout(layout, progress_), own_executable());
       });
   return {.paths = paths, .created = std::time(nullptr), .recipe = recipe};
+}
+
+void GenerationBuilder::forget_bytecode(const Solution& solution) const {
+  for (const LockedPackage& package : solution.packages) {
+    if (!package.is_in_place()) store_.empty_caches(store_key(plugins_, package, solution));
+  }
 }
 
 Strings GenerationBuilder::repair_generation(const Generation& generation, Scrutiny scrutiny,
@@ -49,10 +58,12 @@ Strings GenerationBuilder::repair_generation(const Generation& generation, Scrut
   const std::vector<const FileRecord*> damaged = find_damage(prefix, files, scrutiny);
   if (damaged.empty()) return {};
   first();
-  supplier_.supply(
-      generation.recipe.solution, scrutiny, [&](const std::vector<StoredPackage>& packages) {
-        restore_files(plan_layout(generation.recipe, packages, prefix), damaged, rescue);
-      });
+  supplier_.supply(generation.recipe.solution, scrutiny,
+                   [&](const std::vector<StoredPackage>& packages) {
+                     Layout layout = plan_layout(generation.recipe, packages, prefix);
+                     share_bytecode(store_, packages, layout);
+                     restore_files(layout, damaged, rescue);
+                   });
   sync_file_system(prefix);
   Strings paths;
   for (const FileRecord* file : damaged) paths.push_back(file->path);

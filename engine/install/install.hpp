@@ -31,6 +31,9 @@ class GenerationBuilder {
   /// Makes a generation in a folder that does not exist yet. It is neither checked nor synced.
   Generation install_generation(const Recipe& recipe, const GenerationPaths& paths) const;
 
+  /// Deletes the bytecode that the store has for these packages, which nothing else can vouch for.
+  void forget_bytecode(const Solution& solution) const;
+
   /// Restores the files of a generation that differ from what was installed; returns their paths.
   /// What stood there goes to `rescue`. Uses the network only for a file whose copy in the store
   /// was damaged with it.

@@ -36,6 +36,20 @@ struct GpuUse {
   std::string busy{};            // What has shown that it cannot be checked now.
 };
 
+/// Programs that have succeeded on this machine, with what each loaded and what it looked for in
+/// vain. A `question` is any text that says what a program was asked to do. Thread-safe.
+class CheckMemory {
+ public:
+  virtual ~CheckMemory() = default;
+
+  /// What the program printed, if nothing that it met can be different in the subject.
+  virtual std::optional<std::string> recall(const std::string& question) = 0;
+  /// `code` for the interpreter, changed to write what it meets to the file `trace`.
+  virtual std::string traced(std::string_view code, const Path& trace) = 0;
+  /// It keeps nothing unless the trace is complete.
+  virtual void keep(const Strings& questions, const std::string& output, const Path& trace) = 0;
+};
+
 struct CheckContext {
   Compatibility compatibility;
   const Runtime& runtime;
@@ -47,7 +61,8 @@ struct CheckContext {
   /// The driver's libraries that an earlier check has missed. Windows never says which DLL it
   /// lacks.
   Strings& lacking;
-  std::vector<GpuUse>& gpus;  // The first check on a GPU fills this in.
+  std::vector<GpuUse>& gpus;      // The first check on a GPU fills this in.
+  CheckMemory* memory = nullptr;  // Null if every check must run.
 };
 
 struct Verdict {
@@ -84,6 +99,11 @@ class Verifier {
                                     const std::vector<LockedPackage>& packages,
                                     const ImportSpec& imports, bool is_foreign) const = 0;
 
+  /// Null if it has none. `folder` is its own, and `context` outlives it.
+  virtual std::unique_ptr<CheckMemory> memory(const CheckContext& /*context*/,
+                                              const Path& /*folder*/) const {
+    return nullptr;
+  }
   /// Reads the output of any failed check.
   virtual Clues read_failure(const CheckContext& /*context*/, const std::string& /*output*/) const {
     return {};

@@ -78,6 +78,18 @@ const Placement& Layout::place_text(const std::string& owner, std::string path, 
                 }});
 }
 
+std::vector<Placement> Layout::take_folder(const std::string& folder) {
+  std::vector<Placement> taken;
+  const std::string front = folder + "/";
+  last_.reset();
+  for (auto next = placements_.lower_bound(front);
+       next != placements_.end() && next->first.starts_with(front);) {
+    taken.push_back(std::move(next->second));
+    next = placements_.erase(next);
+  }
+  return taken;
+}
+
 std::optional<std::string> Layout::follow(std::string_view path, bool whole) const {
   constexpr int kMostLinks = 40;
   const auto first_parts = words(path, "/");

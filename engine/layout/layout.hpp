@@ -28,6 +28,8 @@ struct Placement {
   std::function<std::string()> generate{};  // or else this, called on any thread.
   std::function<std::vector<Patch>()>
       patches{};  // If set, a copy of `source` gets these, in order.
+  /// What is generated gets a time that follows from its content, for caches that go by time.
+  bool is_dated_by_content = false;
 };
 
 /// The interpreter of a prefix, for the plugins that come after the one that brought it.
@@ -35,6 +37,10 @@ struct Interpreter {
   std::string version;
   std::string program;  // Relative to the prefix, as is
   std::string site_packages;
+  /// It compiles files that end so, and keeps the results in a folder of this name beside them.
+  /// Empty if it has no such folder.
+  std::string source_suffix{};
+  std::string cache_folder{};
 };
 
 struct InstallScript {
@@ -57,6 +63,7 @@ class Layout {
   const Platform& platform() const { return platform_; }
   Destination destination() const { return destination_; }
   const std::map<std::string, Placement>& placements() const { return placements_; }
+  void date_by_content(const std::string& path) { placements_.at(path).is_dated_by_content = true; }
 
   /// `path` in the case that each of its parts was first given in, where the system ignores case.
   std::string spelled(std::string path);
@@ -68,6 +75,9 @@ class Layout {
                          std::string path);
   const Placement& place_text(const std::string& owner, std::string path, std::string text,
                               bool executable = false);
+
+  /// Takes out all that lies below `folder`.
+  std::vector<Placement> take_folder(const std::string& folder);
 
   /// Follows links among the placements, so that nothing is written through one. Throws if a
   /// path or link leads out of the prefix, or a file stands where a folder must be. On Windows,

@@ -54,6 +54,11 @@ FileRecord write_placement(const Placement& placement, const std::string& target
     const File written = File::create(target, {.executable = file.executable});
     written.write(bytes);
     file.content = content_digest(bytes);
+    if (placement.is_dated_by_content) {
+      constexpr size_t kSeconds = 1'000'000'000;  // A day between 1985 and 2017.
+      written.set_modified(
+          static_cast<int64_t>(kSeconds / 2 + std::hash<std::string>()(file.content) % kSeconds));
+    }
     file.stamp = written.stamp();
   } else if (placement.patches || planned.copy ||
              file.stamp.size == 0) {  // Shared empty files would run out of links.

@@ -20,7 +20,7 @@ Stages::Stages(Request request, const Registry& registry, const Services& servic
       plugins(make_each<PackagePlugin>(registry.packages, this->request, services)),
       outside(make_each<Outside>(registry.outside, this->request, services, runtime)),
       supplier(this->request.compatibility(), plugins,
-               {this->request.manifest.path, plugins, services.fetcher, services.store},
+               {this->request.manifest.path, plugins, services.fetcher, services.store, progress},
                services.store, progress),
       generations(this->request.catalog, plugins, supplier, services.store, progress),
       checker(this->request.catalog, registry.verifiers, runtime, services.store, services.machine,

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/threads.hpp"
 #include "engine/stack/launchers.hpp"
 
 namespace tfprov {
@@ -37,10 +38,18 @@ Attempt Transaction::attempt(Recipe recipe) {
 }
 
 void Transaction::make_new_generation() {
+  if (options_.plan.repair) stages_.generations.forget_bytecode(plan_.recipe.solution);
   for (const std::string& warning : plan_.warnings) stages_.progress.warn(warning);
   generation_ = stages_.generations.install_generation(plan_.recipe, stack().paths(number_));
-  if (options_.plan.checks)
-    stages_.checker.verify(stages_.request.manifest, generation_, *options_.plan.checks);
+  if (std::optional<VerifyOptions> checks = options_.plan.checks) {
+    checks->may_recall = !options_.plan.repair;
+    // The disk works meanwhile, so that the sync before the switch has little left to do.
+    parallel_for(2, 2, [&](size_t job) {
+      if (job == 0)
+        return stages_.checker.verify(stages_.request.manifest, generation_, checks.value());
+      sync_file_system(stack().folder);
+    });
+  }
   writer_.record(generation_, Durability::Cached);
 }
 
@@ -73,6 +82,10 @@ std::string Transaction::general_remedy() const {
 Applied Transaction::commit(const std::function<void()>& before_switch) {
   const Manifest& manifest = stages_.request.manifest;
   if (options_.plan.checks) require_no_failure(generation_.results, general_remedy());
+  if ((plan_.changes || options_.plan.repair) && stacks_.users() == WritableStacks::Users::Many) {
+    stages_.progress.say("Compiling modules for all users");
+    stages_.runtime.precompile(generation_.paths.prefix);
+  }
   if (plan_.changes) sync_file_system(generation_.paths.prefix);
   outside_.apply(plan_.wanted, Outside::Moment::BeforeSwitch);
   before_switch();
@@ -95,6 +108,7 @@ Applied Transaction::commit(const std::function<void()>& before_switch) {
 Strings repair(const GenerationBuilder& generations, StackWriter& writer,
                const Generation& generation) {
   writer.rescue().take_added_files(generation);
+  generations.forget_bytecode(generation.recipe.solution);
   return generations.repair_generation(generation, Scrutiny::Contents, writer.rescue());
 }
 

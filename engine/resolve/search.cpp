@@ -265,10 +265,36 @@ class Search {
     undecided_.emplace(*package.rank, id);
   }
 
+  /// A package that is on its second version may go through hundreds. So the dependencies of the
+  /// next ones are asked for now, in batches that grow with the number tried.
+  void fetch_ahead(PackageId id, size_t candidate) {
+    constexpr size_t kAheadForEachTried = 24;
+    constexpr size_t kMostAhead = 200;
+    Package& package = packages_[id];
+    const std::vector<Candidate>& candidates = package.listing->candidates;
+    const CandidateSet& allowed = solver_.allowed(id);
+    const size_t tried = package.versions_tried.size();
+    size_t left = tried < 2 ? 4 * tried : std::min(kMostAhead, kAheadForEachTried * tried);
+    for (size_t first = candidate, end = first; left > 0 && first < candidates.size();
+         first = end, --left) {
+      // One file of each version. What is ruled out now may be allowed after the next conflict.
+      std::optional<size_t> likely;
+      for (; end < candidates.size() && candidates[end].version == candidates[first].version;
+           ++end) {
+        if (!likely && allowed.has(end)) likely = end;
+      }
+      if (!likely && end - first <= 2) likely = first;
+      if (!likely || package.prefetched.has(*likely)) continue;
+      package.prefetched.add(*likely);
+      universe_.source(package.key.source).prefetch_dependencies(package.key.name, *likely);
+    }
+  }
+
   void expand(PackageId id, size_t candidate) {
     Package& package = packages_[id];
     package.expanded.add(candidate);
     Source& source = universe_.source(package.key.source);
+    fetch_ahead(id, candidate);
     for (Rule& rule : source.dependencies(package.key.name, candidate)) {
       if (is_new(package, rule)) submit({package.key, std::move(rule), std::nullopt});
     }

@@ -29,6 +29,8 @@ void add_wants_and_pins(const Universe& universe, const std::vector<LockedPackag
     problem.wants.append_range(source.second->wants());
   }
   for (const LockedPackage& package : pins) {
+    if (package.origin.empty() || !package.build.empty())
+      universe.source(package.source).prefetch_listing(package.name);
     problem.pins[{package.source, package.name}] = {
         package.version, package.build.empty() ? package.file : package.build};
   }

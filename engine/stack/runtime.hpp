@@ -38,6 +38,9 @@ class Runtime {
   /// did not make it, must not be written to.
   virtual void prepare_check(Command& command, bool is_foreign) const = 0;
 
+  /// Compiles all that a prefix has, for users who will not be able to keep what they compile.
+  virtual void precompile(const Path& prefix) const = 0;
+
   /// The first of `package_folders`, relative to the prefix. Empty if there is none.
   std::string package_folder(const Path& prefix) const;
 };

@@ -59,6 +59,8 @@ class WritableStacks : public Stacks {
   WritableStacks(const Path& home, Users users, Strings caches, Progress& progress)
       : Stacks(home), users_(users), caches_(std::move(caches)), progress_(progress) {}
 
+  Users users() const { return users_; }
+
   enum class Claim { IfFreeOrOwn, TakeOver };
   /// Makes a stack known. Its name stands for it from now on, unless that is another manifest's.
   void remember(const Stack& stack, Claim claim) const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -13,6 +15,15 @@ namespace tfprov {
 namespace {
 
 constexpr size_t kFewestConnections = 8;
+
+/// Each claim holds a file open, so only the largest packages get one. `missing` has those first.
+std::set<std::string> keys_to_claim(const Packages& missing) {
+  constexpr size_t kMostClaims = 16;
+  std::set<std::string> keys;
+  for (size_t i = 0; i < std::min(kMostClaims, missing.size()); ++i)
+    keys.insert(missing[i]->content_key());
+  return keys;
+}
 
 }  // namespace
 
@@ -133,7 +144,18 @@ void Downloads::gather(const Packages& archives, Scrutiny scrutiny,
   std::vector<std::optional<StoreEntry>> entries(archives.size());
   parallel_for(archives.size(), core_count(),
                [&](size_t i) { entries[i] = store_.open(archives[i]->content_key(), scrutiny); });
-  const Packages missing = missing_among(store_, archives);
+  Packages missing = missing_among(store_, archives);
+  std::deque<Store::Claim> claims;
+  bool has_waited = false;
+  for (const std::string& key : keys_to_claim(missing)) {
+    if (store_.contains(key)) continue;
+    claims.emplace_back(store_, key, [&] {
+      if (!std::exchange(has_waited, true))
+        progress_.say("Waiting for another tfprov that is downloading the same packages");
+    });
+    if (store_.contains(key)) claims.pop_back();
+  }
+  if (!missing.empty()) missing = missing_among(store_, archives);
   std::optional<Store::Batch> batch;
   try {
     std::map<std::string, StoreEntry> fresh;

@@ -11,8 +11,12 @@ class Downloads {
  public:
   /// `manifest` is the stack's, which is a bundle if the stack came from one.
   Downloads(Path manifest, const PackagePlugins& plugins, const Fetcher& fetcher,
-            const Store& store)
-      : manifest_(std::move(manifest)), plugins_(plugins), fetcher_(fetcher), store_(store) {}
+            const Store& store, Progress& progress)
+      : manifest_(std::move(manifest)),
+        plugins_(plugins),
+        fetcher_(fetcher),
+        store_(store),
+        progress_(progress) {}
 
   /// Gives `use` the entries for `archives`, downloading those that are missing or fail `scrutiny`.
   void gather(const Packages& archives, Scrutiny scrutiny,
@@ -29,6 +33,7 @@ class Downloads {
   const PackagePlugins& plugins_;
   const Fetcher& fetcher_;
   const Store& store_;
+  Progress& progress_;
 };
 
 /// An entry that is known to be there.

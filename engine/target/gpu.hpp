@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,11 +41,15 @@ class GpuQuery {
  public:
   explicit GpuQuery(std::function<GpuReport()> ask) : ask_(std::move(ask)) {}
 
-  const GpuReport& operator()() const { return report_ ? *report_ : report_.emplace(ask_()); }
+  const GpuReport& operator()() const {
+    const std::lock_guard guard(*mutex_);
+    return report_ ? *report_ : report_.emplace(ask_());
+  }
   bool was_asked() const { return report_.has_value(); }
 
  private:
   std::function<GpuReport()> ask_;
+  std::shared_ptr<std::mutex> mutex_ = std::make_shared<std::mutex>();  // Checks run side by side.
   mutable std::optional<GpuReport> report_;
 };
 

@@ -43,14 +43,33 @@ std::string definition_of(const CommandCheck& spec) {
   return fmt::format("{}\n{}", spec.expect, join(spec.run, "\n"));
 }
 
+/// Only a program that is given to the interpreter as text can be traced.
+Outcome recall_or_run(const CommandCheck& spec, Command command,
+                      const std::optional<std::string>& visible_gpus, const CheckContext& context) {
+  const std::chrono::seconds limit(spec.timeout_seconds);
+  Strings& arguments = command.arguments;
+  if (context.memory == nullptr || arguments.size() < 3 || arguments[0] != context.runtime.name() ||
+      arguments[1] != "-c")
+    return run_check(context, std::move(command), limit, visible_gpus);
+  const bool sees_gpus = !visible_gpus || !has(Strings{"", "-1"}, *visible_gpus);
+  const std::string question = join(
+      {definition_of(spec), visible_gpus.value_or("all"), sees_gpus ? context.machine().str() : ""},
+      "\n");
+  if (std::optional<std::string> output = context.memory->recall(question))
+    return {.out = std::move(*output)};
+  const Path trace = context.scratch / unique_name();
+  arguments[2] = context.memory->traced(arguments[2], trace);
+  Outcome outcome = run_check(context, std::move(command), limit, visible_gpus);
+  if (outcome.succeeded()) context.memory->keep({question}, outcome.out, trace);
+  return outcome;
+}
+
 Verdict run_catalog_check(const CommandCheck& spec, const std::optional<std::string>& visible_gpus,
                           const CheckContext& context) {
   Command command = check_command(context, command_of(spec, context, {}).arguments);
 
   const auto run = [&] {
-    return verdict_of(
-        spec, run_check(context, command, std::chrono::seconds(spec.timeout_seconds), visible_gpus),
-        context);
+    return verdict_of(spec, recall_or_run(spec, command, visible_gpus, context), context);
   };
   // It must pass as `run` would start it, and with any modules that the caller hides as well.
   const Shadows& shadows = context.subject.shadows;
@@ -112,7 +131,9 @@ std::vector<Check> catalog_checks(const Compatibility& compatibility,
                                           compatibility.target.platform);
     checks.push_back(
         {spec.name, check.needs_gpu ? CheckKind::Gpu : CheckKind::Import, definition_of(spec),
-         [spec, needs_gpu = check.needs_gpu](const CheckContext& context) {
+         [spec, needs_gpu = check.needs_gpu, when = check.when](CheckContext context) {
+           // The interpreter's own check shows that this very prefix works, so it always runs.
+           if (when == context.runtime.name()) context.memory = nullptr;
            // Windows cannot hold an empty variable.
            return needs_gpu
                       ? run_on_gpus(spec, context)

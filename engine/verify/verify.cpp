@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/system.hpp"
+#include "base/threads.hpp"
 #include "cache/hash.hpp"
 #include "engine/verify/commands.hpp"
 
@@ -129,7 +131,8 @@ std::vector<Checker::Task> Checker::tasks_of(const Target& target, std::vector<C
 std::vector<CheckResult> Checker::run_tasks(const Compatibility& compatibility,
                                             const std::vector<LockedPackage>& packages,
                                             const ImportSpec& imports, const Subject& subject,
-                                            Secrets secrets, const std::vector<Task>& tasks) const {
+                                            Secrets secrets, const std::vector<Task>& tasks,
+                                            bool may_recall) const {
   // In a container, a user may have no home to write to.
   std::optional<Store::Workspace> at_home;
   std::optional<ScratchFolder> temporary;
@@ -143,26 +146,33 @@ std::vector<CheckResult> Checker::run_tasks(const Compatibility& compatibility,
   }
   Strings lacking;
   std::vector<GpuUse> gpus;
-  const CheckContext context{compatibility,
-                             runtime_,
-                             packages,
-                             imports,
-                             subject,
-                             machine_,
-                             at_home ? at_home->path() : temporary->path(),
-                             lacking,
-                             gpus};
+  CheckContext context{compatibility,
+                       runtime_,
+                       packages,
+                       imports,
+                       subject,
+                       machine_,
+                       at_home ? at_home->path() : temporary->path(),
+                       lacking,
+                       gpus};
+  const Path passes = store_.folder() / "checks";
+  std::unique_ptr<CheckMemory> memory;
+  for (const auto& verifier : verifiers_) {
+    if (may_recall && !memory) memory = verifier->memory(context, passes);
+  }
+  context.memory = memory.get();
   secrets.add_variables(subject.environment());
   for (const EnvEdit& edit : subject.activation.secret_edits) secrets.add(edit.value);
 
   std::vector<CheckResult> results;
   bool failed = false;
+  std::vector<std::optional<Verdict>> verdicts(tasks.size());
   for (const Task& task : tasks) {
     CheckResult result =
         task.settled.value_or(CheckResult{"", Status::Skipped, "an earlier check failed"});
     if (!task.settled && !failed) {
-      progress_.say("Checking " + task.check.name);
-      Verdict verdict = task.check.run(context);
+      if (!verdicts[results.size()]) run_from(results.size(), tasks, context, verdicts);
+      Verdict verdict = std::move(verdicts[results.size()].value());
       result = {.status = verdict.status,
                 .detail = secrets.redact(verdict.detail),
                 .remedy = std::move(verdict.remedy),
@@ -191,7 +201,41 @@ std::vector<CheckResult> Checker::run_tasks(const Compatibility& compatibility,
     failed = failed || result.status == Status::Failed;
     results.push_back(std::move(result));
   }
+  // The cause may be one that no trace shows, so no earlier pass can be trusted.
+  std::error_code not_this_users;
+  if (failed && !may_recall && !subject.is_foreign) fs::remove_all(passes, not_this_users);
   return results;
+}
+
+/// Runs one check, or side by side all from it on that are independent. None begins after a
+/// failure.
+void Checker::run_from(size_t first, const std::vector<Task>& tasks, const CheckContext& context,
+                       std::vector<std::optional<Verdict>>& verdicts) const {
+  constexpr uint64_t kBytesForEach = 2'000'000'000;
+  // On Windows, a failed import is explained by what the checks of libraries have found.
+  const auto is_independent = [&](size_t i) {
+    return i < tasks.size() &&
+           (tasks[i].check.kind == CheckKind::Import ||
+            (tasks[i].check.kind == CheckKind::Libraries && !Platform::host().is_windows()));
+  };
+  size_t end = first + 1;
+  while (is_independent(first) && is_independent(end)) ++end;
+  const size_t threads =
+      end - first < 2 ? 1
+                      : std::clamp<uint64_t>(available_memory() / kBytesForEach, 1, core_count());
+  std::mutex turn;
+  size_t next = first;
+  bool has_failed = false;
+  parallel_for(end - first, threads, [&](size_t /*job*/) {
+    std::unique_lock guard(turn);
+    const size_t i = next++;
+    if (has_failed || tasks[i].settled) return;
+    progress_.say("Checking " + tasks[i].check.name);
+    guard.unlock();
+    const bool fails = verdicts[i].emplace(tasks[i].check.run(context)).status == Status::Failed;
+    guard.lock();
+    has_failed = has_failed || fails;
+  });
 }
 
 std::vector<PendingCheck> Checker::pending_checks(const Manifest& manifest,
@@ -220,9 +264,10 @@ void Checker::verify(const Manifest& manifest, Generation& generation,
                      VerifyOptions options) const {
   const Recipe& recipe = generation.recipe;
   const Subject subject = Subject::of(runtime_, generation.paths, manifest);
-  generation.results = run_tasks(compatibility_of(manifest, recipe), recipe.solution.packages,
-                                 recipe.imports, subject, manifest.secrets(),
-                                 tasks_for(manifest, generation, subject.shadows, options));
+  generation.results =
+      run_tasks(compatibility_of(manifest, recipe), recipe.solution.packages, recipe.imports,
+                subject, manifest.secrets(),
+                tasks_for(manifest, generation, subject.shadows, options), options.may_recall);
 }
 
 std::vector<CheckResult> Checker::examine(const Compatibility& compatibility,

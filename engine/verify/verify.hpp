@@ -12,6 +12,9 @@ namespace tfprov {
 struct VerifyOptions {
   bool require_gpu = false;  // What would be skipped fails instead.
   bool again = false;        // Also run what has passed before.
+  /// A pass of the same packages in another generation counts. Only for files that have just come
+  /// from the store.
+  bool may_recall = false;
 };
 
 struct PendingCheck {
@@ -62,7 +65,10 @@ class Checker {
   std::vector<CheckResult> run_tasks(const Compatibility& compatibility,
                                      const std::vector<LockedPackage>& packages,
                                      const ImportSpec& imports, const Subject& subject,
-                                     Secrets secrets, const std::vector<Task>& tasks) const;
+                                     Secrets secrets, const std::vector<Task>& tasks,
+                                     bool may_recall = false) const;
+  void run_from(size_t first, const std::vector<Task>& tasks, const CheckContext& context,
+                std::vector<std::optional<Verdict>>& verdicts) const;
 
   const Catalog& catalog_;
   const Verifiers& verifiers_;

@@ -44,7 +44,8 @@ class Index {
   Memo<Channel> channels_;
   Memo<std::vector<std::unique_ptr<Repodata>>> repodata_;
   Memo<std::vector<Record>> records_;
-  Workers prefetcher_;  // Last, so that its threads end first.
+  std::once_flag opened_;
+  Workers prefetcher_{kThreadsForRequests};  // Last, so that its threads end first.
 };
 
 }  // namespace tfprov::conda

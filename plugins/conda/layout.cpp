@@ -49,6 +49,11 @@ void set_up_python(const LockedPackage& package, Layout& layout) {
       layout.platform(), fmt::format("{}.{}", numbers.at(0), numbers.at(1)));
   layout.interpreter = {package.version, python::program_for(layout.platform()),
                         layout.spelled(declared.empty() ? usual : declared)};
+  // Windows lets few users make links.
+  if (numbers[0] >= 3 && !layout.platform().is_windows()) {
+    layout.interpreter->source_suffix = ".py";
+    layout.interpreter->cache_folder = "__pycache__";
+  }
   layout.activation.edits.push_back({"PYTHONNOUSERSITE", EnvEdit::Action::Set, "1"});
   layout.activation.edits.push_back({"PYTHONHOME", EnvEdit::Action::Unset});
 }

@@ -128,7 +128,10 @@ std::optional<Conditions> parse_condition(std::string_view& text, int depth) {
   });
   std::optional<MatchSpec> spec =
       written.contains("when=") ? std::nullopt : MatchSpec::parse(written);
-  return spec && spec->when.empty() ? std::optional(Conditions{{std::move(*spec)}}) : std::nullopt;
+  if (!spec || !spec->when.empty()) return std::nullopt;
+  Conditions one(1);
+  one[0].push_back(std::move(*spec));
+  return one;
 }
 
 /// Multiplies `and` and `or` out.

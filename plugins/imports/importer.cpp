@@ -1,6 +1,7 @@
 #include "plugins/imports/importer.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -86,6 +87,10 @@ void Importer::list_imports(const CheckContext& context) {
   }
   for (size_t i = 0; i < modules_.size(); ++i)
     imports.push_back({packages_.size() + i, modules_[i]});
+  for (Import& import : imports) {
+    if (context.memory != nullptr && context.memory->recall(import.entry()))
+      import.outcome.emplace();
+  }
 }
 
 /// Settles the import `first`, and those after it that succeed in the same interpreter. One that
@@ -94,19 +99,29 @@ void Importer::run_from(size_t first, const CheckContext& context) {
   std::vector<Import>& imports = imports_.value();
   Command command = check_command(
       context, {context.runtime.name(), (context.scratch / "tfprov-import.py").string()});
-  replace_file(command.arguments[1], embedded_text("plugins/imports/import_modules.py"),
+  const std::string_view code = embedded_text("plugins/imports/import_modules.py");
+  const Path trace = context.scratch / unique_name();
+  replace_file(command.arguments[1],
+               context.memory != nullptr ? context.memory->traced(code, trace) : std::string(code),
                Durability::Cached);
-  for (size_t i = first; i < imports.size(); ++i)
-    command.arguments.push_back((imports[i].first.empty() ? "" : imports[i].first + ",") +
-                                imports[i].module);
+  std::vector<Import*> open;
+  for (Import& import : std::span(imports).subspan(first)) {
+    if (import.outcome) continue;
+    open.push_back(&import);
+    command.arguments.push_back(import.entry());
+  }
   context.subject.shadows.add_to(command.environment);
 
   Outcome outcome = run_check(context, std::move(command), kTimeLimit);
   size_t marks = 0;
   std::string_view rest = outcome.err;
   for (; contains(rest, kMark); rest = cut(rest, kMark).second) ++marks;
-  for (size_t i = first; i + 1 < first + marks && i < imports.size(); ++i)
-    imports[i].outcome.emplace();
+  Strings passed;
+  for (size_t i = 0; i + 1 < marks && i < open.size(); ++i) {
+    open[i]->outcome.emplace();
+    passed.push_back(open[i]->entry());
+  }
+  if (context.memory != nullptr && !passed.empty()) context.memory->keep(passed, "", trace);
   if (marks > 1) return;
   outcome.err = trim(rest);
   outcome.out.clear();
@@ -117,6 +132,7 @@ void Importer::run_from(size_t first, const CheckContext& context) {
 Verdict Importer::verdict(size_t check, const CheckContext& context) {
   if (context.subject.interpreter.empty())
     return {CheckResult::Status::Failed, "the stack has no Python", "add `python` under `stack`"};
+  const std::lock_guard guard(mutex_);
   if (!imports_) list_imports(context);
   const auto& facts = context.compatibility.catalog.sections.get<python::ModuleFacts>();
   std::vector<Import>& imports = imports_.value();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <mutex>
 
 #include "plugins/python/installed.hpp"
 
@@ -29,11 +30,14 @@ class Importer {
     Need need = Need::Required;
     std::string first{};  // A module that loads the libraries which this one links to.
     std::optional<Outcome> outcome{};
+
+    std::string entry() const { return (first.empty() ? "" : first + ",") + module; }
   };
 
   void list_imports(const CheckContext& context);
   void run_from(size_t first, const CheckContext& context);
 
+  std::mutex mutex_;
   Strings packages_;
   Strings modules_;
   std::optional<std::vector<Import>> imports_;

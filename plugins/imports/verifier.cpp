@@ -4,6 +4,7 @@
 
 #include "plugins/conda/index.hpp"
 #include "plugins/imports/importer.hpp"
+#include "plugins/imports/memory.hpp"
 #include "plugins/imports/overlaps.hpp"
 #include "plugins/imports/traceback.hpp"
 
@@ -51,6 +52,11 @@ class ImportVerifier final : public Verifier {
       ++number;
     }
     return checks;
+  }
+
+  std::unique_ptr<CheckMemory> memory(const CheckContext& context,
+                                      const Path& folder) const override {
+    return make_memory(context, folder);
   }
 
   Clues read_failure(const CheckContext& context, const std::string& output) const override {

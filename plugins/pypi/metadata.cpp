@@ -83,20 +83,25 @@ Download MetadataReader::whole_file(const IndexFile& file, ByteStream* begun) co
                        file.name, file.checksum);
 }
 
-Metadata MetadataReader::read_wheel(const IndexFile& file) const {
+bool MetadataReader::is_cheap(const IndexFile& file) const {
+  const std::lock_guard guard(mutex_);
+  return file.name.ends_with(".whl") &&
+         (file.metadata_sha256 || pages_with_ranges_.contains(file.page_url));
+}
+
+Metadata MetadataReader::read_wheel(const IndexFile& file) {
   const std::string url = file.url();
   Response tail;
   const std::string sha256 = file.checksum.algorithm == "sha256" ? file.checksum.hex : "";
   if (!local_path(url)) {
     if (file.metadata_sha256) {
       const auto [path, query] = cut(url, "?");
-      const std::optional<Page> page = fetcher_for(file).page(
+      const std::optional<std::string> text = fetcher_for(file).text(
           {.url = fmt::format("{}.metadata{}{}", path, query.empty() ? "" : "?", query),
-           .kind = file.checksum.hex.empty() ? PageRequest::Kind::Changing
-                                             : PageRequest::Kind::Immutable,
+
            .sha256 = *file.metadata_sha256,
            .optional = true});
-      if (page) return describing(parse_core_metadata(read_file(page->file)), sha256, file.size);
+      if (text) return describing(parse_core_metadata(*text), sha256, file.size);
     }
     // Some servers take only a range that says where it starts.
     tail = fetcher_for(file).open({.url = url,
@@ -104,6 +109,10 @@ Metadata MetadataReader::read_wheel(const IndexFile& file) const {
                                                 ? fmt::format("{}-", file.size - kZipTailSize)
                                                 : fmt::format("-{}", kZipTailSize)});
     if (tail.head.status == 206) {
+      {
+        const std::lock_guard guard(mutex_);
+        pages_with_ranges_.insert(file.page_url);
+      }
       const auto read = [&](uint64_t offset, uint64_t size) {
         const Response part = fetcher_for(file).open(
             {.url = url, .range = fmt::format("{}-{}", offset, offset + size - 1)});

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+#include <set>
+
 #include "base/threads.hpp"
 #include "plugins/pypi/contents.hpp"
 #include "plugins/pypi/page.hpp"
@@ -38,12 +41,14 @@ class MetadataReader {
 
   /// The same for a wheel, with its SHA-256, which may take fetching it.
   const Metadata& read_whole(const IndexFile& file);
+  /// Whether `read` is known to take only a few small requests.
+  bool is_cheap(const IndexFile& file) const;
 
  private:
   /// Empty where nothing would tell that the file has changed.
   const std::string& lasting_key(const IndexFile& file);
   void remember(const IndexFile& file, const std::string& subdirectory, const Metadata& metadata);
-  Metadata read_wheel(const IndexFile& file) const;
+  Metadata read_wheel(const IndexFile& file);
   Metadata read_sdist(const IndexFile& file, const std::string& subdirectory) const;
   Download whole_file(const IndexFile& file, ByteStream* begun = nullptr) const;
 
@@ -56,6 +61,8 @@ class MetadataReader {
   Memo<Metadata> known_;
   Memo<Metadata> whole_;
   Memo<std::string> keys_;
+  mutable std::mutex mutex_;
+  std::set<std::string> pages_with_ranges_;  // Those whose server has answered one.
 };
 
 }  // namespace tfprov::pypi

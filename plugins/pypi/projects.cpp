@@ -271,13 +271,4 @@ const SourceContents& Projects::contents(const LockedPackage& package) const {
   return found != contents_.end() && found->second ? *found->second : kUnknown;
 }
 
-void Projects::prefetch_page(const std::string& project) {
-  prefetcher_.start([this, project] { index_.files(project); });
-}
-
-void Projects::prefetch_metadata(const Release& release) {
-  if (!release.file.metadata_sha256 || release.is_source()) return;
-  prefetcher_.start([this, file = release.file] { reader_.read(file); });
-}
-
 }  // namespace tfprov::pypi

@@ -3,6 +3,7 @@
 #include "plugins/pypi/details.hpp"
 #include "plugins/pypi/findings.hpp"
 #include "plugins/pypi/index.hpp"
+#include "plugins/pypi/look_ahead.hpp"
 #include "plugins/pypi/releases.hpp"
 
 namespace tfprov::pypi {
@@ -50,9 +51,7 @@ class Projects {
   /// What the catalog changes in a release's requirements, in words.
   Strings repairs(const Release& release);
 
-  void prefetch_page(const std::string& project);
-  /// Only where that costs a small file.
-  void prefetch_metadata(const Release& release);
+  LookAhead& look_ahead() { return look_ahead_; }
 
  private:
   const Metadata& declared(const Release& release);
@@ -69,7 +68,7 @@ class Projects {
   Index index_;
   MetadataReader reader_;
   BuildFindings findings_;
-  Workers prefetcher_;  // Last, so that its threads end first.
+  LookAhead look_ahead_{request_.target, index_, reader_};  // Last, so that its threads end first.
 };
 
 }  // namespace tfprov::pypi

@@ -47,9 +47,10 @@ std::vector<Selection> Selector::needs(const Requirement& requirement) {
 std::optional<std::vector<Selection>> Selector::conditions(const Requirement& requirement,
                                                            const std::string& extra) {
   if (!requirement.marker) return std::vector<Selection>();
-  const auto holds = [marker = *requirement.marker, extra,
-                      &target = target_](const Candidate& python) {
-    MarkerValues values = marker_values(python.version, target);
+  const auto holds = [marker = *requirement.marker, extra, this](const Candidate& python) {
+    const auto [known, is_new] = marker_values_.try_emplace(python.version);
+    MarkerValues& values = known->second;
+    if (is_new) values = marker_values(python.version, target_);
     values["extra"] = extra;
     return marker.holds(values);
   };

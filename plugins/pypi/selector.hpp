@@ -25,6 +25,7 @@ class Selector {
   const std::optional<Version>& parsed(const std::string& version);
 
   const Target& target_;
+  std::unordered_map<std::string, MarkerValues> marker_values_;  // By Python's version.
   std::unordered_map<std::string, std::optional<Version>> versions_;
 };
 

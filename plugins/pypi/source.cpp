@@ -48,10 +48,18 @@ class PypiSource final : public Source {
 
   std::vector<Want> wants() override {
     std::vector<Want> result;
+    // A name that the manifest gives as a file or folder may be private, so no index is asked for
+    // it.
+    for (const auto& entry : direct_) projects_.look_ahead().leave_out(entry.first);
+    for (const LockedPackage& pin : query_.pins) {
+      if (pin.source == kSource && pin.origin.empty()) projects_.look_ahead().page(pin.name);
+    }
     for (const Entry& entry : entries_) {
       const std::optional<std::vector<Selection>> when =
           selector_.conditions(entry.requirement, "");
       if (!when) continue;
+      if (when->empty())
+        projects_.look_ahead().project(entry.requirement.name, entry.requirement.versions);
       if (!when->empty()) result.push_back({{when->at(0).package, "python"}, entry.where});
       for (Selection& selection : selector_.needs(entry.requirement))
         result.push_back({std::move(selection), entry.where, *when});
@@ -68,7 +76,7 @@ class PypiSource final : public Source {
 
   void prefetch_listing(const std::string& name) override {
     if (has(name, '[') || direct_.contains(name)) return;
-    projects_.prefetch_page(name);
+    projects_.look_ahead().project(name, {});
     for (const std::string& provider : conda_names(name))
       query_.universe.prefetch({"conda", provider});
   }
@@ -107,7 +115,8 @@ class PypiSource final : public Source {
   }
 
   void prefetch_dependencies(const std::string& name, size_t candidate) override {
-    if (const Release* release = release_of(name, candidate)) projects_.prefetch_metadata(*release);
+    if (const Release* release = release_of(name, candidate))
+      projects_.look_ahead().metadata(release->file);
   }
 
   std::vector<Rule> dependencies(const std::string& name, size_t candidate) override {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/embedded.hpp"
 #include "plugins/python/python.hpp"
 
 namespace tfprov::python {
@@ -64,6 +65,18 @@ class PythonRuntime final : public Runtime {
       }
     }
     return shadows;
+  }
+
+  void precompile(const Path& prefix) const override {
+    const Path program = interpreter(prefix);
+    const std::vector<Path> sites = package_folders(prefix);
+    if (program.empty() || sites.empty()) return;
+    Command command{{program.string(), "-E", "-S", "-c",
+                     std::string(embedded_text("plugins/python/precompile.py")),
+                     sites[0].parent_path().string()}};
+    command.folder = prefix;
+    // Whatever it cannot compile is compiled when it is imported, or fails then.
+    run_captured(command, std::chrono::hours(1));
   }
 
   void prepare_check(Command& command, bool is_foreign) const override {

@@ -7,15 +7,30 @@ import json
 import tempfile
 from pathlib import Path
 
-from tests.benchmark import checks, installs, paced, scale, solving
+from tests.benchmark import checks, first_result, installs, locking, paced, scale, solving
 from tests.benchmark.bench import PEERS, Bench
 from tests.mirror.fill import default_root, fill, micromamba
 from tests.mirror.server import serve
 from tests.mirror.site import Pool
 
-PARTS = (*installs.CONDA, "pytorch", "capped", "resolve", "checks", "scale")
+PARTS = (
+    "first",
+    "large",
+    "locks",
+    "six",
+    *installs.CONDA,
+    "pytorch",
+    "capped",
+    "resolve",
+    "checks",
+    "scale",
+)
 STOCK = {
+    "first": ("transformers",),
+    "large": ("transformers",),
+    "locks": ("transformers",),
     "science": ("science-patsy", "tf115-cuda10"),
+    "six": ("science-patsy",),
     "capped": ("pytorch",),
     "resolve": ("science",),
     "checks": tuple(checks.STACKS),
@@ -32,7 +47,15 @@ def run(part: str, folder: Path, rounds: int) -> None:
         solving.write_index(Pool(root), folder / "rich")
     with serve(folder if part == "resolve" else root, "rich") as server:
         bench = Bench(folder, server.variables, rounds)
-        if part in installs.CONDA:
+        if part == "first":
+            first_result.first_result(bench)
+        elif part == "large":
+            first_result.adding_to_a_large_stack(bench)
+        elif part == "six":
+            installs.six_at_once(bench, server)
+        elif part == "locks":
+            locking.locks(bench)
+        elif part in installs.CONDA:
             installs.conda_stack(bench, part)
         elif part == "pytorch":
             installs.wheels(bench, "PyTorch", "torch", python)

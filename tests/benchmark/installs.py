@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import subprocess
+import time
 from pathlib import Path
 
 from tests import packages
 from tests.benchmark import bundles
 from tests.benchmark.bench import APPLY, PEERS, Bench, Command, Tool
 from tests.mirror.fill import TFPROV
+from tests.mirror.server import Server
 
 # By the entry that stocks the mirror.
 CONDA = {
@@ -98,6 +101,37 @@ def conda_stack(bench: Bench, name: str) -> None:
         _second_import(bench)
 
 
+def six_at_once(bench: Bench, server: Server) -> None:
+    """Six cold applies with one store, beside six in turn."""
+    title, specs = CONDA["science"]
+    bench.write("stack.yaml", f"conda: [{specs}]")
+    bench.run(TFPROV, "lock")
+    for at_once in (6, 1):
+        bench.delete("cache", "six")
+        before, start = len(server.requests()), time.perf_counter()
+        for first in range(0, 6, at_once):
+            running = [
+                subprocess.Popen(
+                    [*APPLY[:-1], f"six/{n}"],
+                    cwd=bench.folder,
+                    env=bench.variables,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                )
+                for n in range(first, first + at_once)
+            ]
+            if any(statuses := [process.wait() for process in running]):
+                raise RuntimeError(f"the applies ended with {statuses}")
+        seconds = time.perf_counter() - start
+        downloads = sum(line.startswith("200 ") for line in server.requests()[before:])
+        disk = bench.run("du", "-smc", "cache", "six").split()[-2]
+        print(
+            f"| {title}: six applies, {at_once} at a time | {seconds:.3g} "
+            f"| {downloads} downloads, {disk} MB on disk | | | |",
+            flush=True,
+        )
+
+
 def _changes(bench: Bench, title: str, specs: str) -> None:
     before = _lock_both(bench, specs)
     after = _lock_both(bench, specs + ", patsy")
@@ -143,13 +177,17 @@ def _second_import(bench: Bench) -> None:
     )
 
 
-def wheels(bench: Bench, title: str, specs: str, python: Path, cold_only: bool = False) -> None:
+def name_only_python(bench: Bench) -> None:
     """uv is handed a Python, so tfprov gets one that is no more than a name."""
     file, data, record = packages.conda("python", "3.13.0", {"bin/python": ""}, build="0_cp313")
     channel = bench.folder / "channel/linux-64"
     channel.mkdir(parents=True, exist_ok=True)
     (channel / file).write_bytes(data)
     (channel / "repodata.json").write_text(json.dumps({"packages.conda": {file: record}}))
+
+
+def wheels(bench: Bench, title: str, specs: str, python: Path, cold_only: bool = False) -> None:
+    name_only_python(bench)
     bench.write("stack.yaml", f"pip: [{specs}]\nsources: {{conda: ./channel}}")
     locked = json.loads(bench.run(TFPROV, "lock", "--json"))["packages"]
     uv: list[str | Path] = [

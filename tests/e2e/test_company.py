@@ -1,6 +1,7 @@
 """Many commands at once, and file systems that lack something."""
 
 import errno
+import os
 import subprocess
 
 import pytest
@@ -91,3 +92,13 @@ def test_f24_without_locks_a_stack_runs_but_is_never_changed(lab, error):
     assert "with locks" in lab.with_fault(f"lock:0:{error}").fails(1, "conda: [a=2]")
     assert lab.run("tool") == "one"
     assert snapshot(lab.home / "stacks") == before
+
+
+def test_applies_that_share_a_store_download_each_package_once(lab):
+    lab.conda("common", files={f"share/{n}": os.urandom(20_000) for n in range(200)})
+    for n in range(6):
+        lab.write(f"name: s{n}\nconda: [common]", f"{n}.yaml")
+        lab.tfprov("lock", f"{n}.yaml")
+    running = [lab.start("apply", f"{n}.yaml") for n in range(6)]
+    assert [process.wait() for process in running] == [0] * 6
+    assert lab.server.log.read_text().count("/common-1.0-0.conda") == 1

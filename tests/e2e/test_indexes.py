@@ -74,7 +74,11 @@ def test_s3_s4_pytorchs_index_as_an_extra_one_hides_nothing(lab_in):
     copy = f"sources: {{pypi: [{lab.server.url}/whl/cpu, {lab.server.url}/simple]}}"
     for sources in ("", copy):
         solution = lab.solve("pip: [torch, other]\n" + sources)
-        assert [solution[name] for name in ("torch", "numpy", "other")] == ["2.8.0+cpu", "2.0", "1.0"]
+        assert [solution[name] for name in ("torch", "numpy", "other")] == [
+            "2.8.0+cpu",
+            "2.0",
+            "1.0",
+        ]
 
 
 @pytest.mark.parametrize("has_builds", [False, True])
@@ -88,7 +92,10 @@ def test_s4_a_private_name_is_never_taken_from_a_later_index(lab, has_builds):
     assert has_builds or fetched(lab, "/secret/") == []
 
 
-@pytest.mark.parametrize(("status", "listed", "passes"), [(403, "", False), (401, "own", False), (403, "a", False), (403, "own", True)])
+@pytest.mark.parametrize(
+    ("status", "listed", "passes"),
+    [(403, "", False), (401, "own", False), (403, "a", False), (403, "own", True)],
+)
 def test_s3_a_refusal_is_absence_only_if_the_index_says_so(lab, status, listed, passes):
     def answer(request):
         if request.path != "/" or not listed:
@@ -99,7 +106,11 @@ def test_s3_a_refusal_is_absence_only_if_the_index_says_so(lab, status, listed, 
 
     lab.with_python("3.12.1").wheel("a")
     with server(answer) as url:
-        lab.tfprov("plan", lab.write(f"pip: [a]\nsources: {{pypi: [{url}, default]}}"), status=0 if passes else 4)
+        lab.tfprov(
+            "plan",
+            lab.write(f"pip: [a]\nsources: {{pypi: [{url}, default]}}"),
+            status=0 if passes else 4,
+        )
 
 
 def test_s6_a_companion_with_no_cuda_goes_with_any_build(lab):
@@ -114,7 +125,12 @@ def test_s6_a_companion_with_no_cuda_goes_with_any_build(lab):
 
 def test_s7_a_makers_build_is_as_old_as_its_release(lab_in):
     lab = lab_in("pytorch").with_python("3.8.20")
-    for version, year in {"1.9.0": 2021, "1.9.0+cu111": 2021, "1.10.0": 2022, "1.10.0+cu111": 2022}.items():
+    for version, year in {
+        "1.9.0": 2021,
+        "1.9.0+cu111": 2021,
+        "1.10.0": 2022,
+        "1.10.0+cu111": 2022,
+    }.items():
         lab.wheel("torch", version, year=year)
     manifest = "stack: {pytorch: '<=1.10', cuda: 11.1}\nas_of: 2021-07-01"
     assert lab.solve(manifest, "--gpu", "RTX 3090")["torch"] == "1.9.0+cu111"
@@ -195,7 +211,9 @@ def torches(lab):
     return lab
 
 
-@pytest.mark.parametrize("manifest", ["stack: {pytorch: 2.8}\npip: [torchvision]", "pip: [torchvision]"])
+@pytest.mark.parametrize(
+    "manifest", ["stack: {pytorch: 2.8}\npip: [torchvision]", "pip: [torchvision]"]
+)
 def test_a_cpu_target_gets_the_makers_build_else_condas_else_the_large_one(torches, manifest):
     def chosen(*options):
         report = plan(torches, manifest, *options)

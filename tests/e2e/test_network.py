@@ -205,9 +205,6 @@ def test_credentials_reach_their_host_and_no_other_place(lab, way):
     assert_no_password_is_stored(lab)
 
 
-
-
-
 @contextmanager
 def secure_mirror(lab, days=1):
     """The lab's mirror behind TLS. Gives a manifest with every kind of package."""

@@ -67,7 +67,10 @@ def test_g2_a_lack_of_memory_is_excused_only_on_a_gpu_that_others_fill(cuda, sta
 
 def test_a_gpu_has_the_number_that_the_user_gave_it(cuda):
     with_check(cuda.with_standin_driver(gpus=4), "echo saw $CUDA_VISIBLE_DEVICES")
-    cuda.variables |= {"STANDIN_STATE": "free,free,full,free", "STANDIN_LOG": str(cuda.root / "log")}
+    cuda.variables |= {
+        "STANDIN_STATE": "free,free,full,free",
+        "STANDIN_LOG": str(cuda.root / "log"),
+    }
     found = details(cuda.apply(MANIFEST + "env: {CUDA_VISIBLE_DEVICES: '2,3'}"))
     assert "GPU 2 (Stand-in GPU) is in use" in found["cuda device"]
     assert found["cuda own"] == "saw 3, on GPU 3 (Stand-in GPU)"
@@ -88,7 +91,10 @@ def test_g10_an_old_cublas_is_not_refused_for_its_limit_on_fp16_batches(cuda):
 
 
 def test_g12_each_gpu_has_its_own_time_limit(cuda):
-    cuda.with_standin_driver(gpus=8).variables |= {"STANDIN_SECONDS": "0.8", "TFPROV_CHECK_TIMEOUT": "6"}
+    cuda.with_standin_driver(gpus=8).variables |= {
+        "STANDIN_SECONDS": "0.8",
+        "TFPROV_CHECK_TIMEOUT": "6",
+    }
     assert details(cuda.apply(MANIFEST))["cuda kernel"].count("matches") == 8
 
 
@@ -129,7 +135,8 @@ def test_g3_a_withheld_gpu_is_no_broken_driver(cuda, variables, reason):
 
 
 @pytest.mark.parametrize(
-    ("module", "remedy"), [("geforce", "only for data-centre GPUs"), ("newer", "does not suit the kernel")]
+    ("module", "remedy"),
+    [("geforce", "only for data-centre GPUs"), ("newer", "does not suit the kernel")],
 )
 def test_g3_a_broken_driver_stops_only_a_stack_that_would_use_it(cuda, module, remedy):
     cuda.with_python("3.12.1").wheel("torch", "2.8.0")
@@ -141,7 +148,10 @@ def test_g3_a_broken_driver_stops_only_a_stack_that_would_use_it(cuda, module, r
     assert remedy in cuda.tfprov("verify", status=5).stderr
 
 
-@pytest.mark.parametrize("change", [{"CUDA_VISIBLE_DEVICES": ""}, {"STANDIN_KERNEL_MODULE": "newer"}, {"STANDIN_MPS": "down"}])
+@pytest.mark.parametrize(
+    "change",
+    [{"CUDA_VISIBLE_DEVICES": ""}, {"STANDIN_KERNEL_MODULE": "newer"}, {"STANDIN_MPS": "down"}],
+)
 def test_g4_a_stack_keeps_its_gpu_builds(lab, change):
     lab.with_python().with_standin_driver(gpus=1).apply("stack: {python: '*'}")
     lab.variables |= change
@@ -151,7 +161,8 @@ def test_g4_a_stack_keeps_its_gpu_builds(lab, change):
 def test_g5_cudnn_8_finds_the_libraries_that_it_opens_with_no_version(lab):
     code = (
         "void* dlopen(const char*, int); void* dlsym(void*, const char*);\n"
-        'int works(void) { return dlopen("libnvrtc.so", 2) && dlsym(dlopen("libcuda.so", 2), "cuInit"); }'
+        'int works(void) { return dlopen("libnvrtc.so", 2) && '
+        'dlsym(dlopen("libcuda.so", 2), "cuInit"); }'
     )
     files = {
         "nvidia/cudnn/lib/libcudnn_cnn_infer.so.8": elf("libcudnn_cnn_infer.so.8", code),
@@ -170,8 +181,23 @@ NAMES = {
     "7.0": ["Tesla V100-SXM2-32GB", "v100", "Tesla V100S-PCIE-32GB"],
     "7.5": ["GTX 1650", "Quadro RTX 6000", "NVIDIA T400 4GB", "2080 Super", "T4"],
     "8.0": ["NVIDIA A100-SXM4-80GB", "NVIDIA A100 80GB PCIe MIG 1g.10gb", "A800", "GRID A100D-40C"],
-    "8.6": ["8.6", "sm86", "A5000", "NVIDIA A10G", "RTX 3050Ti Laptop GPU", "rtxa6000", "NVIDIA A10-24Q"],
-    "8.9": ["4090", "RTX 4080", "RTX4090D", "L40", "NVIDIA RTX 4000 SFF Ada Generation", "6000 Ada"],
+    "8.6": [
+        "8.6",
+        "sm86",
+        "A5000",
+        "NVIDIA A10G",
+        "RTX 3050Ti Laptop GPU",
+        "rtxa6000",
+        "NVIDIA A10-24Q",
+    ],
+    "8.9": [
+        "4090",
+        "RTX 4080",
+        "RTX4090D",
+        "L40",
+        "NVIDIA RTX 4000 SFF Ada Generation",
+        "6000 Ada",
+    ],
     "9.0": ["H20", "NVIDIA H20-3e", "H800", "NVIDIA H100 80GB HBM3", "sm_90a", "GH200 144G HBM3e"],
     "10.0": ["10.0", "NVIDIA B200", "GB200"],
     "12.0": ["5070 Ti", "RTX PRO 6000", "NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition"],
@@ -201,7 +227,9 @@ def test_g7_pytorch_1_12_on_capability_8_9_comes_with_its_limit(lab):
     assert plan(lab, "stack: {pytorch: 1.12}", "--gpu", "RTX 3090")["warnings"] == []
 
 
-@pytest.mark.parametrize(("manifest", "memory"), [("stack: {pytorch: 2.8}", "16384"), ("pip: [torch]", "2048,24576")])
+@pytest.mark.parametrize(
+    ("manifest", "memory"), [("stack: {pytorch: 2.8}", "16384"), ("pip: [torch]", "2048,24576")]
+)
 def test_g8_an_old_display_card_has_no_veto(lab, manifest, memory):
     lab.with_python("3.12.1").with_standin_driver(gpus=2).wheel("torch", "2.8.0")
     lab.variables |= {"STANDIN_CAPABILITY": "35,89", "STANDIN_MEMORY": memory}
@@ -231,7 +259,9 @@ def test_g9_tensorflow_1_12_gets_cudnn_and_the_patch_of_cuda_9(lab, platform):
 def test_a_release_that_is_newer_than_the_catalog_is_judged_by_its_own_kernels(lab):
     def release(version, architecture):
         kernels = elf("libnew.so", fatbin(architecture))
-        lab.wheel("torch", version, files={"torch/__init__.py": "", "torch/moved/libnew.so": kernels})
+        lab.wheel(
+            "torch", version, files={"torch/__init__.py": "", "torch/moved/libnew.so": kernels}
+        )
 
     lab.with_python()
     release("9.1.0", "sm_90")

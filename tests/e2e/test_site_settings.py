@@ -21,14 +21,20 @@ def sources(lab):
     return lab.json("doctor", status=None)["sources"]
 
 
-@pytest.mark.parametrize("way", ["cert", "ssl_verify", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT"])
+@pytest.mark.parametrize(
+    "way", ["cert", "ssl_verify", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT"]
+)
 def test_s10_any_of_their_authorities_serves_every_source(lab, way):
     (lab.root / "other").mkdir()
     make_certificate(lab.root / "other")
     lab.variables["SSL_CERT_FILE"] = str(lab.root / "other/ca.pem")
     bundle = str(lab.root / "ca.pem")
     with secure_mirror(lab) as text:
-        configure(lab, f"cert = {bundle}" * (way == "cert"), f"ssl_verify: {bundle}" * (way == "ssl_verify"))
+        configure(
+            lab,
+            f"cert = {bundle}" * (way == "cert"),
+            f"ssl_verify: {bundle}" * (way == "ssl_verify"),
+        )
         lab.variables |= {way: bundle} if way.isupper() else {}
         lab.apply(text)
         assert bundle in [row["value"] for row in sources(lab) if row["kind"] == "certificates"]
@@ -48,7 +54,11 @@ def test_s10_a_setting_that_turns_checking_off_is_named_and_not_followed(lab):
 def test_s10_a_clients_proxy_serves_its_own_index_and_not_the_others(lab, proxy, client):  # noqa: F811
     address, log = proxy
     lab.with_python()
-    configure(lab, f"proxy = {address}" * (client == "pip"), f"proxy_servers: {{http: '{address}'}}" * (client == "conda"))
+    configure(
+        lab,
+        f"proxy = {address}" * (client == "pip"),
+        f"proxy_servers: {{http: '{address}'}}" * (client == "conda"),
+    )
     lab.apply("stack: {python: '*'}")
     assert ("pip-1.0" in log(), "python-3" in log()) == (client == "pip", client == "conda")
     report = lab.tfprov("doctor", status=None).stdout

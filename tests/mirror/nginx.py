@@ -34,7 +34,9 @@ _CONFIG = """
 
 def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        sockets = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
         return [one.getsockname()[1] for one in sockets]
 
 
@@ -54,7 +56,9 @@ def listen_securely(run: Path, ports: list[int]) -> str:
     """The lines for HTTPS with HTTP/2. Clients must trust `run / "ca.pem"`."""
     make_certificate(run)
     lines = [f"listen 127.0.0.1:{port} ssl http2;" for port in ports]
-    return " ".join(lines) + f' ssl_certificate "{run}/own.pem"; ssl_certificate_key "{run}/key.pem";'
+    return (
+        " ".join(lines) + f' ssl_certificate "{run}/own.pem"; ssl_certificate_key "{run}/key.pem";'
+    )
 
 
 @contextmanager

@@ -14,6 +14,26 @@ from pathlib import Path
 from .nginx import free_ports
 from .services import Service
 
+# conda-forge corrects the dependencies of its old packages in this way, and they need it.
+_PATCHES = """
+import functools, json, pathlib
+
+@functools.cache
+def published(subdir):
+    folder = pathlib.Path({pool!r}, "conda/conda-forge", subdir)
+    return json.loads((folder / "repodata.json").read_text())
+
+def _patch_repodata(repodata, subdir):
+    patches = {{"patch_instructions_version": 1, "revoke": [], "remove": []}}
+    for kind in ("packages", "packages.conda"):
+        known = published(subdir).get(kind, {{}})
+        patches[kind] = {{
+            file: {{key: known[file].get(key, []) for key in ("depends", "constrains")}}
+            for file in repodata.get(kind, ()) if file in known
+        }}
+    return patches
+"""
+
 
 def _quietly(*command: str | Path) -> None:
     result = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -55,7 +75,9 @@ class Devpi(RealServer):
                 _quietly(*client, "use", f"http://127.0.0.1:{port}")
                 _quietly(*client, "login", "root", "--password=")
                 _quietly(*client, "index", "-c", "root/lab", "bases=")
-                files = [f for f in (root / "pool/pypi").iterdir() if f.stat().st_size < self.LARGEST]
+                files = [
+                    f for f in (root / "pool/pypi").iterdir() if f.stat().st_size < self.LARGEST
+                ]
                 _quietly(*client, "upload", "--index=root/lab", *files)
                 yield f"""location /root/ {{
                     proxy_pass http://127.0.0.1:{port}; proxy_set_header X-Outside-Url {self.url};
@@ -80,6 +102,7 @@ class CondaIndex(RealServer):
                 copy = channel / subdir / file.name
                 if file.name.endswith((".conda", ".tar.bz2")) and not copy.exists():
                     os.link(file, copy)
+        (channel / "gen_patch.py").write_text(_PATCHES.format(pool=str(self.site.parent / "bare")))
         _quietly(python, "-m", "conda_index", "--zst", "--write-shards", channel)
         yield f'location /conda/ {{ alias "{channel.parent}/"; }}'
 

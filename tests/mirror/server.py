@@ -24,7 +24,7 @@ RICH = """
         default_type application/vnd.pypi.simple.v1+json;
     }
 """
-_PLAIN = {
+PLAIN = {
     "rich": RICH,
     "bare": """
         etag off;
@@ -34,7 +34,7 @@ _PLAIN = {
         location /moved/ { rewrite ^/moved/(.*)$ /files/$1 redirect; }
     """,
 }
-STYLES = (*_PLAIN, *SERVICES, *REAL_SERVERS)
+STYLES = (*PLAIN, *SERVICES, *REAL_SERVERS)
 
 
 @dataclass
@@ -115,9 +115,9 @@ def serve(root: Path, style: str) -> Iterator[Server]:
     with ExitStack() as stack:
         run = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         ports = free_ports(2)
-        if style in _PLAIN:
+        if style in PLAIN:
             url = f"http://127.0.0.1:{ports[0]}"
-            block = f'listen 127.0.0.1:{ports[0]}; root "{root / style}"; {_PLAIN[style]}'
+            block = f'listen 127.0.0.1:{ports[0]}; root "{root / style}"; {PLAIN[style]}'
             variables = plain_variables(url)
         else:
             url, storage = (f"https://127.0.0.1:{port}" for port in ports)

@@ -173,7 +173,7 @@ class Anaconda(Service):
 
 
 class Prefix(Service):
-    """The second conda host: shards and packages lie elsewhere, and digests are lists of numbers."""
+    """The second conda host: shards and packages lie elsewhere, and digests are lists."""
 
     def __init__(self, site: Path, url: str, storage: str) -> None:
         super().__init__(site, url, storage)
@@ -206,7 +206,7 @@ class Prefix(Service):
 
 
 class Artifactory(Service):
-    """It wants a password, has only HTML pages, and answers 501 for shards and for a suffix range."""
+    """It wants a password, has only HTML pages, and answers 501 for shards and a suffix range."""
 
     LOGIN = "ada:s3cret"
 
@@ -222,7 +222,10 @@ class Artifactory(Service):
     def answer(self, path: str, headers: Mapping[str, str]) -> Answer:
         if not path.startswith("/artifactory/"):
             return Answer(file=path) if path.startswith(("/files/", "/vendor/")) else Answer(404)
-        if headers.get("Authorization") != "Basic " + base64.b64encode(self.LOGIN.encode()).decode():
+        if (
+            headers.get("Authorization")
+            != "Basic " + base64.b64encode(self.LOGIN.encode()).decode()
+        ):
             return Answer(401, headers={"WWW-Authenticate": 'Basic realm="Artifactory Realm"'})
         if path.endswith(SHARD_INDEX) or headers.get("Range", "").startswith("bytes=-"):
             return Answer(501, b'{"errors": [{"status": 501}]}')

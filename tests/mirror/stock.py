@@ -125,6 +125,12 @@ STOCK = {
     "libgl": Stock("3.9", ("libgl", "libglib"), manifest="conda: [python=3.9, libgl, libglib]"),
     "pytorch": Stock("3.13", pip=("torch numpy pip",)),
     "tensorflow": Stock("3.13", pip=("tensorflow[and-cuda] numpy<2.6 setuptools<82 pip", _TOO_NEW)),
+    "transformers": Stock(
+        "3.13",
+        pip=("transformers cowsay",),
+        manifest="stack: {pytorch: '*'}\npip: [transformers]",
+        after=("pytorch",),
+    ),
     "jax": Stock("3.13", pip=("jax[cuda13] pip",)),
     "science": Stock(
         "3.12",

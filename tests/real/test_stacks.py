@@ -47,7 +47,8 @@ def test_the_readmes_example_through_each_service(example):
     user.tfprov("apply", "--locked")
     assert user.run("python", REPOSITORY / "examples/hello.py") == "b'Hello, TensorFlow!'"
     (user.folder / "stack.lock").unlink()
-    assert user.json("apply")["stack"] == {"python": "3.5.5", "tensorflow": "1.3.0"}
+    stack = user.json("apply")["stack"]
+    assert stack == {"keras": "2.1.3", "python": "3.5.5", "tensorflow": "1.3.0"}
 
 
 def test_tensorflow_1_3_without_its_lock(example):
