@@ -58,7 +58,9 @@ void Store::discard(const std::string& key) const {
 
 void Store::empty_caches(const std::string& key) const {
   for (const Path& folder : list_folder(caches_of(key))) {
-    for (const Path& file : list_folder(folder)) fs::remove_all(file);
+    for (const Path& file : list_folder(folder)) {
+      if (file.filename() != kKeepsItsFolder) fs::remove_all(file);
+    }
   }
 }
 

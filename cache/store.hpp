@@ -46,7 +46,8 @@ class Store {
   /// Where programs may keep what they derive from an entry's files. It goes with the entry.
   Path caches_of(const std::string& key) const { return folder_ / "caches" / key; }
 
-  /// Deletes the files there. Its folders stay, since generations link to them.
+  static constexpr const char* kKeepsItsFolder = ".keep";
+  /// Deletes the other files there. Its folders stay, since generations link to them.
   void empty_caches(const std::string& key) const;
 
   /// Tells other runs that this one is fetching an entry, so that they wait for it instead of

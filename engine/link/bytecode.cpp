@@ -51,6 +51,8 @@ bool holds_only_caches(const Layout& layout, const std::string& folder) {
 /// interpreters write to it in place.
 void make_cache(const Path& folder, const std::vector<Placement>& brought) {
   if (!fs::create_directory(folder)) return;
+  // An uninstaller deletes a folder in which it knows every file, and other generations link here.
+  write_new_file(folder / Store::kKeepsItsFolder, "");
   for (const Placement& placement : brought) {
     if (placement.source.empty() || placement.generate || placement.patches) continue;
     replace_file(folder / Path(placement.file.path).filename(), *stream_file(placement.source),

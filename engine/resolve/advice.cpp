@@ -1,5 +1,7 @@
 #include "engine/resolve/advice.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 namespace tfprov {

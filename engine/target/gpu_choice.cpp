@@ -1,5 +1,7 @@
 #include "engine/target/gpu_choice.hpp"
 
+#include <set>
+
 #include "engine/target/compatibility.hpp"
 
 namespace tfprov {

@@ -1,5 +1,7 @@
 #include "engine/target/gpu_names.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 namespace tfprov {

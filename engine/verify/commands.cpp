@@ -1,5 +1,7 @@
 #include "engine/verify/commands.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "base/system.hpp"

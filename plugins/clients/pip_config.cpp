@@ -27,7 +27,8 @@ std::vector<Path> pip_files() {
 }
 
 void read_pip_section(const Path& file, std::string_view wanted, PipOptions& options) {
-  const std::string text = read_settings_file(file);
+  // pip takes a no-break space, as pasted from a web page, for a blank.
+  const std::string text = replace_all(read_settings_file(file), "\xC2\xA0", " ");
   std::string_view section;
   std::vector<Setting>* value = nullptr;
   size_t key_indent = 0;

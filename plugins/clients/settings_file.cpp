@@ -2,12 +2,14 @@
 
 #include "base/files.hpp"
 #include "base/system.hpp"
+#include "base/text.hpp"
 
 namespace tfprov::clients {
 
 std::string read_settings_file(const Path& file) {
   try {
-    const std::string text = fs::is_regular_file(file) ? read_file(file) : "";
+    const std::string bytes = fs::is_regular_file(file) ? read_file(file) : "";
+    const std::string text = replace_all(replace_all(bytes, "\r\n", "\n"), "\r", "\n");
     return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
   } catch (const fs::filesystem_error& error) {
     if (error.code() != std::errc::permission_denied) throw;

@@ -69,7 +69,7 @@ Verdict judge(const CheckContext& context, const std::vector<Kernels>& found,
       fails = true;
       if (unknown_release)
         clues = {fmt::format("{} has no kernels for {}", name, gpu.name),
-                 {{Fault::Kind::NoKernels, *unknown_release, {}}}};
+                 {{Fault::Kind::NoKernels, unknown_release.value(), {}}}};
       const auto package = std::ranges::find(context.packages, name, &LockedPackage::name);
       if (package != context.packages.end() && package->details.get(kPrebuilt))
         clues = {fmt::format("{} has no kernels for {}", name, gpu.name),

@@ -21,7 +21,7 @@ bool has_own_settings(const Request& request, const LockedPackage& package) {
 /// Below a site where the catalog has one for that address, so that it can have a mirror.
 std::string page_of_stub(const Catalog& catalog, const std::string& index,
                          const std::string& project) {
-  const std::string page = fmt::format("{}/{}/", trim(index, "/"), project);
+  std::string page = fmt::format("{}/{}/", trim(index, "/"), project);
   for (const auto& [name, address] : catalog.sites) {
     if (page.starts_with(address + "/")) return name + page.substr(address.size());
   }

@@ -68,7 +68,7 @@ def test_a_stack_works_without_the_store_and_gc_takes_the_bytecode(lab):
 @pytest.mark.parametrize("text", ["pip: [lib]", "pip: [lib, small]"])
 def test_damaged_bytecode_is_named_and_repaired(lab, text):
     lab.apply("pip: [lib]")
-    [file] = (lab.prefix() / packages.SITE / "lib/__pycache__").iterdir()
+    [file] = (lab.prefix() / packages.SITE / "lib/__pycache__").glob("*.pyc")
     file.write_bytes(file.read_bytes()[:30])
     assert "--repair" in lab.tfprov("verify", status=5).stderr
     lab.apply(text, "--repair")

@@ -106,3 +106,12 @@ def test_s5_an_index_that_is_known_to_be_gone_is_passed_over(lab):
     lab.variables["https_proxy"] = NOBODY
     warning = lab.tfprov("plan", lab.write("pip: [pip]")).stderr
     assert "no longer exists" in warning and "pip.conf:7" in warning
+
+
+@pytest.mark.parametrize("change", [("\n", "\r"), ("\n", "\r\n"), (" = ", "\u00a0= \u00a0")])
+def test_settings_are_read_however_they_were_saved(lab, change):
+    configure(lab)
+    for file in (lab.root / "pip.conf", lab.root / "user/.condarc"):
+        file.write_bytes(file.read_text().replace(*change).encode())
+    places = str(lab.json("doctor", "--offline", status=None)["sources"])
+    assert f"{lab.server.url}/simple" in places and f"{lab.server.url}/conda/conda-forge" in places

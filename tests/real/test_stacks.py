@@ -123,3 +123,13 @@ def test_a_compiled_extension_uses_the_stacks_library(stocked):
         f"import ctypes; ctypes.CDLL('{library}'); print(open('/proc/self/maps').read())"
     )
     assert f"{user.prefix()}/lib/libtcl8.6.so" in maps
+
+
+def test_uninstalling_by_hand_leaves_other_stacks_their_bytecode(stocked):
+    user = stocked("science-patsy")
+    user.tfprov("apply")
+    [cache] = user.prefix().glob("lib/python3.??/site-packages/pip/_vendor/idna/__pycache__")
+    folder = cache.resolve()
+    user.python("import pip._vendor.idna")
+    user.run("python", "-m", "pip", "uninstall", "-y", "pip")
+    assert not cache.parent.exists() and folder.is_dir()
