@@ -104,7 +104,7 @@ class Bench:
         label = Path(peers[theirs.index(peer)].command[0]).name
         print(
             f"| {name} | {mine.seconds:.3g} | {label} {peer.seconds:.3g} "
-            f"| {peer.seconds / mine.seconds:.1f} "
+            f"| {peer.seconds / mine.seconds:.2f} "
             f"| {mine.cpu / mine.seconds:.1f} | {mine.megabytes:.0f}, {theirs[0].megabytes:.0f} |",
             flush=True,
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import socket
 import subprocess
@@ -14,25 +15,15 @@ from pathlib import Path
 from .nginx import free_ports
 from .services import Service
 
-# conda-forge corrects the dependencies of its old packages in this way, and they need it.
-_PATCHES = """
-import functools, json, pathlib
 
-@functools.cache
-def published(subdir):
-    folder = pathlib.Path({pool!r}, "conda/conda-forge", subdir)
-    return json.loads((folder / "repodata.json").read_text())
-
-def _patch_repodata(repodata, subdir):
-    patches = {{"patch_instructions_version": 1, "revoke": [], "remove": []}}
-    for kind in ("packages", "packages.conda"):
-        known = published(subdir).get(kind, {{}})
-        patches[kind] = {{
-            file: {{key: known[file].get(key, []) for key in ("depends", "constrains")}}
-            for file in repodata.get(kind, ()) if file in known
-        }}
-    return patches
-"""
+def _patches(repodata: Path) -> str:
+    """conda-forge corrects the dependencies of its old packages in this way, and they need it."""
+    published = json.loads(repodata.read_text())
+    patches = {
+        kind: {file: {"depends": record["depends"]} for file, record in published[kind].items()}
+        for kind in ("packages", "packages.conda")
+    }
+    return json.dumps({"patch_instructions_version": 1, "revoke": [], "remove": [], **patches})
 
 
 def _quietly(*command: str | Path) -> None:
@@ -102,8 +93,12 @@ class CondaIndex(RealServer):
                 copy = channel / subdir / file.name
                 if file.name.endswith((".conda", ".tar.bz2")) and not copy.exists():
                     os.link(file, copy)
-        (channel / "gen_patch.py").write_text(_PATCHES.format(pool=str(self.site.parent / "bare")))
-        _quietly(python, "-m", "conda_index", "--zst", "--write-shards", channel)
+            published = root / "bare/conda/conda-forge" / subdir / "repodata.json"
+            (run / "patches" / subdir).mkdir(parents=True)
+            (run / "patches" / subdir / "patch_instructions.json").write_text(_patches(published))
+        patches = run / "patches.tar.bz2"
+        _quietly("tar", "-cjf", patches, "-C", run / "patches", "linux-64", "noarch")
+        _quietly(python, "-m", "conda_index", "--zst", "--write-shards", "-p", patches, channel)
         yield f'location /conda/ {{ alias "{channel.parent}/"; }}'
 
 

@@ -126,10 +126,10 @@ def test_a_compiled_extension_uses_the_stacks_library(stocked):
 
 
 def test_uninstalling_by_hand_leaves_other_stacks_their_bytecode(stocked):
-    user = stocked("science-patsy")
+    user = stocked("tf13")
     user.tfprov("apply")
-    [cache] = user.prefix().glob("lib/python3.??/site-packages/pip/_vendor/idna/__pycache__")
+    [cache] = user.prefix().glob("lib/python3.5/site-packages/werkzeug/__pycache__")
     folder = cache.resolve()
-    user.python("import pip._vendor.idna")
-    user.run("python", "-m", "pip", "uninstall", "-y", "pip")
+    user.python("import werkzeug")
+    user.run("python", "-m", "pip", "uninstall", "-y", "werkzeug")
     assert not cache.parent.exists() and folder.is_dir()
