@@ -98,7 +98,8 @@ class CondaIndex(RealServer):
             (run / "patches" / subdir / "patch_instructions.json").write_text(_patches(published))
         patches = run / "patches.tar.bz2"
         _quietly("tar", "-cjf", patches, "-C", run / "patches", "linux-64", "noarch")
-        _quietly(python, "-m", "conda_index", "--zst", "--write-shards", "-p", patches, channel)
+        patched = [f"--patch-generator={patches}"]
+        _quietly(python, "-m", "conda_index", "--zst", "--write-shards", *patched, channel)
         yield f'location /conda/ {{ alias "{channel.parent}/"; }}'
 
 
