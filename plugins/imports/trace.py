@@ -19,6 +19,14 @@ names = {"sitecustomize", "usercustomize"}
 state = {"sees_everything": sys.version_info < (3, 8)}
 
 
+def is_called_by(functions):
+    # type: (set[str]) -> bool
+    frame = sys._getframe()
+    while frame.f_back is not None and frame.f_code.co_name not in functions:
+        frame = frame.f_back
+    return frame.f_code.co_name in functions
+
+
 class Misses:
     """The last of the finders, which finds nothing."""
 
@@ -28,7 +36,12 @@ class Misses:
 
     def find_distributions(self, context=None):
         # type: (object) -> list[object]
-        names.add(getattr(context, "name", None) or "")
+        name = getattr(context, "name", None)
+        if name:
+            names.add(name)
+        # Plugins are judged by their entry points, and a module's project once it is asked for.
+        elif not is_called_by({"entry_points", "packages_distributions"}):
+            state["sees_everything"] = True
         return []
 
 

@@ -23,7 +23,7 @@ def counted(lab, code=""):
 
 
 def test_a_pass_counts_for_a_new_stack_and_after_an_addition(lab):
-    imports = counted(lab)
+    imports = counted(lab, "import importlib.metadata as m\nm.entry_points(group='host')")
     lab.wheel("small", files={"small.py": "", "small-1.0.data/scripts/tool": "#!python\n"})
     lab.conda("from-conda", files={f"{packages.SITE}/other.py": ""}, depends=["python"])
     first = lab.apply("pip: [host]")
@@ -51,13 +51,18 @@ def test_a_pass_counts_for_a_new_stack_and_after_an_addition(lab):
             "import pkgutil\nassert 'host_x' not in [m.name for m in pkgutil.iter_modules()]",
             {"host_x.py": ""},
         ),
+        (
+            "from importlib.metadata import distributions\n"
+            "assert all(d.name != 'extra' for d in distributions())",
+            {"inside.py": ""},
+        ),
         ("import sys\nassert not hasattr(sys, 'x')", {"extra.pth": "import sys; sys.x = 1"}),
         (
             "import os\nassert os.system('helper 2>/dev/null') != 0",
             {"extra-1.0.data/scripts/helper": "#!/bin/sh\n"},
         ),
     ],
-    ids=["optional", "find_spec", "metadata", "plugin", "listing", "pth", "program"],
+    ids=["optional", "find_spec", "metadata", "plugin", "listing", "all", "pth", "program"],
 )
 def test_an_addition_that_breaks_a_package_is_noticed(lab, code, files):
     counted(lab, code)

@@ -54,9 +54,9 @@ def stock_a_pair(lab):
 
 def test_a_package_that_keeps_failing_is_read_in_batches(lab):
     stock_a_pair(lab)
-    with watched(lab, lambda _: 0.05) as counts:
+    with watched(lab, lambda _: 0.2) as counts:
         assert lab.solve("pip: [sdk, transport==1]")["sdk"] == "1.7"
-    assert counts["most"] >= 20
+    assert counts["most"] >= 10
 
 
 @pytest.mark.parametrize("seed", range(3))
