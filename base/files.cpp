@@ -71,10 +71,14 @@ File& File::operator=(File&& other) noexcept {
   return *this;
 }
 
-EditLock::EditLock(const Path& file) : path_(edit_lock_path(file)) {
+EditLock::EditLock(const Path& file, const std::function<void()>& before_waiting)
+    : path_(edit_lock_path(file)) {
   for (int refusals = 0; !lock_ || lock_->orphaned();) {
     lock_.reset();
     try {
+      lock_ = FileLock::try_exclusive(path_);
+      if (lock_) continue;
+      before_waiting();
       lock_ = FileLock::exclusive(path_);
     } catch (const fs::filesystem_error& error) {
       // Windows refuses a deleted file's name until every waiter has closed it.
@@ -98,6 +102,11 @@ Path final_target(const Path& path) {
   while (!kOnWindows && fs::is_symlink(target))  // A circle has thrown by now.
     target = fs::weakly_canonical(target.parent_path() / fs::read_symlink(target));
   return target;
+}
+
+std::string identity_if_present(const Path& path) {
+  std::error_code unreadable;
+  return fs::exists(path, unreadable) ? content_identity(path) : "";
 }
 
 bool is_occupied(const Path& path) {

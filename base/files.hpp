@@ -105,7 +105,7 @@ class FileLock {
 /// a hidden file beside it, which is there only meanwhile.
 class EditLock {
  public:
-  explicit EditLock(const Path& file);
+  explicit EditLock(const Path& file, const std::function<void()>& before_waiting = [] {});
   EditLock(const EditLock&) = delete;
   EditLock& operator=(const EditLock&) = delete;
   ~EditLock();
@@ -166,6 +166,8 @@ class ScratchFolder {
 std::optional<FileStamp> stamp_of(const Path& path);
 /// Differs once a file has been written to or replaced, even if its time was set back.
 std::string content_identity(const Path& path);
+/// The same, or empty for a file that is not there.
+std::string identity_if_present(const Path& path);
 /// The later of the times at which its content and its attributes changed. No program can set it.
 int64_t change_time_ns(const Path& path);
 /// When an entry of a folder was last made, renamed or deleted; 0 if there is no such folder.

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/platform.hpp"
 #include "cache/hash.hpp"
 
 namespace tfprov {
@@ -64,22 +63,9 @@ void Store::empty_caches(const std::string& key) const {
   }
 }
 
-Store::Claim::Claim(const Store& store, const std::string& key,
-                    const std::function<void()>& before_waiting)
-    : file_(store.folder_ / "claims" / store.entry_folder(key).filename()) {
-  fs::create_directories(file_.parent_path());
-  while (!lock_ || lock_->orphaned()) {
-    lock_ = FileLock::try_exclusive(file_);
-    if (lock_) continue;
-    before_waiting();
-    lock_ = FileLock::exclusive(file_);
-  }
-}
-
-Store::Claim::~Claim() {
-  if (kOnWindows) lock_.reset();  // There, a file that others have open is not deleted.
-  std::error_code left_for_the_next_claim;
-  fs::remove(file_, left_for_the_next_claim);
+Path Store::claim_on(const std::string& key) const {
+  fs::create_directories(folder_ / "claims");
+  return folder_ / "claims" / entry_folder(key).filename();
 }
 
 FileLock Store::use() const {

@@ -50,19 +50,10 @@ class Store {
   /// Deletes the other files there. Its folders stay, since generations link to them.
   void empty_caches(const std::string& key) const;
 
-  /// Tells other runs that this one is fetching an entry, so that they wait for it instead of
-  /// fetching it too. Whoever takes several takes them in the order of their keys.
-  class Claim {
-   public:
-    Claim(const Store& store, const std::string& key, const std::function<void()>& before_waiting);
-    Claim(const Claim&) = delete;
-    Claim& operator=(const Claim&) = delete;
-    ~Claim();
-
-   private:
-    Path file_;
-    std::optional<FileLock> lock_;
-  };
+  /// An EditLock on this path tells other runs that this one is fetching the entry, so that they
+  /// wait
+  /// for it. Whoever takes several takes them in the order of their keys.
+  Path claim_on(const std::string& key) const;
 
   /// A folder on the store's file system, which a later run deletes if this one is killed.
   class Workspace {

@@ -12,10 +12,6 @@
 namespace tfprov {
 namespace {
 
-std::string identity_of(const Path& file) {
-  return fs::exists(file) ? content_identity(file) : "";
-}
-
 /// The user's own packages, and what lies outside the stack, may change without a trace in it.
 bool rests_only_on_the_stack(const PackagePlugins& plugins, const Plan& plan) {
   const auto reads_local_files = [&](const std::string& source) {
@@ -69,9 +65,9 @@ std::string Receipt::state_of(const Stacks& stacks, const Stack& stack,
                               const std::vector<Path>& watched) const {
   const GenerationPaths paths = stack.paths(stack.active);
   Strings parts{circumstances_,
-                identity_of(own_executable()),
-                identity_of(lock_path_of(manifest_)),
-                identity_of(paths.record()),
+                identity_if_present(own_executable()),
+                identity_if_present(lock_path_of(manifest_)),
+                identity_if_present(paths.record()),
                 stack.manifest.string(),
                 stacks.reference_to(stack),
                 runtime_.shadows(paths).identity(),

@@ -145,11 +145,11 @@ void Downloads::gather(const Packages& archives, Scrutiny scrutiny,
   parallel_for(archives.size(), core_count(),
                [&](size_t i) { entries[i] = store_.open(archives[i]->content_key(), scrutiny); });
   Packages missing = missing_among(store_, archives);
-  std::deque<Store::Claim> claims;
+  std::deque<EditLock> claims;
   bool has_waited = false;
   for (const std::string& key : keys_to_claim(missing)) {
     if (store_.contains(key)) continue;
-    claims.emplace_back(store_, key, [&] {
+    claims.emplace_back(store_.claim_on(key), [&] {
       if (!std::exchange(has_waited, true))
         progress_.say("Waiting for another tfprov that is downloading the same packages");
     });

@@ -17,11 +17,6 @@ namespace {
 
 constexpr size_t kMostPasses = 200;
 
-std::string state_of_file(const Path& file) {
-  std::error_code unreadable;
-  return fs::exists(file, unreadable) ? content_identity(file) : "";
-}
-
 /// All that a check's program gets from outside the stack's packages, apart from files.
 std::string circumstances_of(const CheckContext& context) {
   // These differ from one terminal or job to the next, and say nothing to a library.
@@ -43,8 +38,8 @@ std::string circumstances_of(const CheckContext& context) {
   parts.push_back(std::to_string(prefix.size() / 64));
   // A home may be shared by machines with other processors, libraries and drivers.
   parts.push_back(read_file_if_present("/proc/sys/kernel/random/boot_id").value_or(""));
-  parts.push_back(state_of_file("/etc/ld.so.cache"));
-  parts.push_back(state_of_file(own_executable()));
+  parts.push_back(identity_if_present("/etc/ld.so.cache"));
+  parts.push_back(identity_if_present(own_executable()));
   return sha256(join(parts, "\n")).substr(0, 32);
 }
 
@@ -94,7 +89,7 @@ class Memory final : public CheckMemory {
       const auto [kind, value] = cut(line, "\t");
       if (kind == "everything") pass["sees_everything"] = true;
       if (kind == "name") pass["names"].push_back(fold_name(value));
-      if (kind == "file") pass["files"][value] = state_of_file(value);
+      if (kind == "file") pass["files"][value] = identity_if_present(value);
     }
     const std::lock_guard guard(mutex_);
     replace_file(folder_ / fmt::format("{}-{}", circumstances_, unique_name()), to_text(pass),
@@ -137,7 +132,7 @@ class Memory final : public CheckMemory {
     }
     const Json files = pass.value("files", Json::object());
     for (const auto& file : files.items()) {
-      if (file.value() != state_of_file(file.key())) return false;
+      if (file.value() != identity_if_present(file.key())) return false;
     }
     return true;
   }

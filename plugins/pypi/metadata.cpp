@@ -98,7 +98,6 @@ Metadata MetadataReader::read_wheel(const IndexFile& file) {
       const auto [path, query] = cut(url, "?");
       const std::optional<std::string> text = fetcher_for(file).text(
           {.url = fmt::format("{}.metadata{}{}", path, query.empty() ? "" : "?", query),
-
            .sha256 = *file.metadata_sha256,
            .optional = true});
       if (text) return describing(parse_core_metadata(*text), sha256, file.size);
