@@ -46,11 +46,14 @@ void Workers::start(std::function<void()> work) {
   const std::lock_guard guard(mutex_);
   if (closing_) return;
   queue_.push_back(std::move(work));
+  // A limit that refuses one of the first threads is reported here, before a library crashes on it.
+  constexpr size_t kRequiredThreads = 12;
+  const bool is_required = threads_.size() < kRequiredThreads;
   try {
-    if (queue_.size() > idle_ && threads_.size() < most_threads_)
+    if ((is_required || queue_.size() > idle_) && threads_.size() < most_threads_)
       threads_.emplace_back([this] { serve(); });
   } catch (const std::system_error&) {
-    if (threads_.empty()) throw;
+    if (is_required) throw;
     most_threads_ = threads_.size();  // The system has no more.
   }
   changed_.notify_one();

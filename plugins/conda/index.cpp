@@ -115,10 +115,6 @@ const std::vector<Record>& Index::records(const std::string& name) {
     for (const std::string& entry : channel_entries(request_.manifest)) {
       const std::string channel_id = channel_name(entry);
       bool exists = false;
-      // The subdirs are asked side by side the first time.
-      std::call_once(opened_, [&] {
-        prefetcher_.start([this, origin = origins(channel_id).back()] { repodata(origin); });
-      });
       for (const std::string& origin : origins(channel_id)) {
         for (const auto& index : repodata(origin)) {
           records.append_range(index->records(name));

@@ -44,7 +44,6 @@ class Index {
   Memo<Channel> channels_;
   Memo<std::vector<std::unique_ptr<Repodata>>> repodata_;
   Memo<std::vector<Record>> records_;
-  std::once_flag opened_;
   Workers prefetcher_{kThreadsForRequests};  // Last, so that its threads end first.
 };
 
